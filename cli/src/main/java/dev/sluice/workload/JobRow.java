@@ -1,0 +1,60 @@
+package dev.sluice.workload;
+
+import java.util.List;
+import java.util.OptionalLong;
+
+/**
+ * A job as a file describes it. What the file leaves unstated is empty or 0.
+ *
+ * @param gpusPerWorker devices per worker: 1 for a share, 0 for a job without GPUs
+ * @param milliPerGpu 1000 for whole devices, less for a share, 0 for a job without GPUs
+ * @param cpuMilli per worker
+ * @param memoryMib per worker
+ * @param models the GPU models that it accepts; empty for any
+ * @param curve the name of its speed-up curve
+ * @param items the size of a work bag; 0 for any other job
+ * @param actualWaitMs how long Slurm kept it waiting
+ */
+public record JobRow(
+    String id,
+    long submitMs,
+    long durationMs,
+    int workers,
+    int minWorkers,
+    int maxWorkers,
+    int gpusPerWorker,
+    int milliPerGpu,
+    int gpuMemoryMib,
+    int cpuMilli,
+    int memoryMib,
+    List<String> models,
+    String team,
+    String user,
+    int priority,
+    long timeLimitMs,
+    OnStop onStop,
+    Topology topology,
+    String curve,
+    int items,
+    int batchSize,
+    OptionalLong actualWaitMs) {
+
+  /** What being stopped costs a job. */
+  public enum OnStop {
+    RESUME,
+    START_OVER,
+    NEVER
+  }
+
+  /** Where a job's workers may be, relative to each other. */
+  public enum Topology {
+    ANY,
+    SPREAD,
+    ONE_NODE,
+    ONE_RACK
+  }
+
+  public JobRow {
+    models = List.copyOf(models);
+  }
+}
