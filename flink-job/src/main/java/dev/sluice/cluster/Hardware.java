@@ -1,0 +1,13 @@
+package dev.sluice.cluster;
+
+import java.util.List;
+
+/** What a node has, without names, so that identical nodes are equal. */
+public record Hardware(int cpuMilli, int memoryMib, List<Gpu> gpus) {
+  /** A device. Its memory is what workers may use, and 0 if unknown. */
+  public record Gpu(String model, int memoryMib) {}
+
+  public Hardware {
+    gpus = List.copyOf(gpus);
+  }
+}

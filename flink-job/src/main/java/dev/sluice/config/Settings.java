@@ -1,0 +1,318 @@
+package dev.sluice.config;
+
+import static dev.sluice.config.Setting.choice;
+import static java.util.Objects.requireNonNull;
+
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * A pool's settings. They reach the engine through the journal only, and can change at any time.
+ */
+public final class Settings {
+  /** What to do about a job whose GPUs are measured idle. */
+  public enum IdleReclaim {
+    OFF,
+    ADVISE,
+    ACT
+  }
+
+  private static final Map<String, Setting<?>> ALL = new LinkedHashMap<>();
+
+  public static final Setting<PolicyName> POLICY =
+      define("policy", "tiresias", PolicyName::parse, "The queueing policy.");
+  public static final Setting<List<Long>> THRESHOLDS_MILLI_MS =
+      define(
+          "tiresias.thresholds",
+          "3600",
+          Settings::thresholds,
+          "GPU-seconds of service at which a job leaves each queue but the last; ascending.");
+  public static final Setting<Double> PROMOTE_FACTOR =
+      define(
+          "tiresias.promote-factor",
+          "8",
+          text -> Setting.isOff(text) ? Double.POSITIVE_INFINITY : Setting.number(text, 0.001, 1e6),
+          "A demoted job returns to queue 0 once it has waited this many times as long as it ran; or off.");
+  public static final Setting<Long> MIN_RUN_TIME_MS =
+      define(
+          "min-run-time", "60s", Spans::parseMs, "How long a job runs before another may stop it.");
+  public static final Setting<Long> RESIZE_INTERVAL_MS =
+      define(
+          "resize-interval",
+          "5m",
+          Spans::parseMs,
+          "How long an elastic job keeps its size, unless a waiting job needs its workers.");
+  public static final Setting<Long> RESTART_COST_MS =
+      define(
+          "restart-cost",
+          "60s",
+          Spans::parseMs,
+          "How long a resumed, moved or resized job is taken to make no progress.");
+  public static final Setting<Boolean> PREEMPTION =
+      define(
+          "preemption",
+          "on",
+          Setting::flag,
+          "Whether running workers may be stopped or moved to make room.");
+  public static final Setting<Boolean> PAUSED =
+      define(
+          "paused",
+          "off",
+          Setting::flag,
+          "A paused pool accepts jobs and lets them end, but starts and displaces nothing.");
+  public static final Setting<Boolean> ADVISE_ONLY =
+      define(
+          "advise-only",
+          "off",
+          Setting::flag,
+          "Write decisions, marked as advice, and no assignments.");
+
+  public static final Setting<Placement.Name> PLACEMENT =
+      define(
+          "placement",
+          "fgd-plus",
+          choice(Placement.Name.class, "placement"),
+          "How nodes are chosen.");
+  public static final Setting<Placement.DeviceChoice> DEVICE_CHOICE =
+      define(
+          "device-choice",
+          "auto",
+          choice(Placement.DeviceChoice.class, "device choice"),
+          "Which device a share goes on: auto (the placement's own rule), best, worst or random.");
+  public static final Setting<Placement.DotMethod> DOT_METHOD =
+      define(
+          "dot-product.method",
+          "merge",
+          choice(Placement.DotMethod.class, "method"),
+          "How dot-product treats a node's devices: merge, share, divide or extend.");
+  public static final Setting<Placement.DotNorm> DOT_NORM =
+      define(
+          "dot-product.norm",
+          "max",
+          choice(Placement.DotNorm.class, "normalisation"),
+          "What dot-product divides by: node, pod or max.");
+  public static final Setting<Placement.FlowCosts> FLOW_COSTS =
+      define(
+          "flow.costs",
+          "packing",
+          choice(Placement.FlowCosts.class, "cost model"),
+          "The cost model of flow: trivial, load-spreading, locality or packing.");
+  public static final Setting<Integer> SEED =
+      define(
+          "seed",
+          "0",
+          text -> Setting.count(text, 0, Integer.MAX_VALUE),
+          "Seeds random placement.");
+
+  public static final Setting<Integer> MOVE_BUDGET =
+      define(
+          "budget.moves",
+          "2",
+          Setting::countOrOff,
+          "How many jobs may be on the move at once. 0 forbids moves; off lifts the budget.");
+  public static final Setting<Integer> PREEMPTION_BUDGET =
+      define(
+          "budget.preemptions",
+          "256",
+          Setting::countOrOff,
+          "How many jobs may be stopping at once before further preemptions wait; or off.");
+  public static final Setting<Placement.VictimRule> BACKGROUND_COMPACTION =
+      define(
+          "compaction.background",
+          "off",
+          choice(Placement.VictimRule.class, "victim rule"),
+          "Moves jobs to undo fragmentation while none waits for it: off, frag-one-pod, frag-multi-pod or cos-sim.");
+  public static final Setting<Long> COMPACTION_INTERVAL_MS =
+      define(
+          "compaction.interval",
+          "10m",
+          text -> Math.max(1000, Spans.parseMs(text)),
+          "How often background compaction runs, and how long it counts on its gain lasting.");
+
+  public static final Setting<Long> STARVATION_WAIT_MS =
+      define(
+          "starvation.wait",
+          "24h",
+          Setting::spanOrOff,
+          "How long a job waits before nodes are set aside for it; or off.");
+  public static final Setting<Integer> STARVATION_CLAIMS =
+      define(
+          "starvation.claims",
+          "2",
+          text -> Setting.count(text, 1, 64),
+          "How many starving jobs may have nodes set aside at once.");
+  public static final Setting<Long> STARVATION_RUN_MS =
+      define(
+          "starvation.run",
+          "30m",
+          Spans::parseMs,
+          "The minimum run time of a job that nodes were set aside for.");
+  public static final Setting<Long> USE_HALF_LIFE_MS =
+      define(
+          "fair-share.half-life",
+          "24h",
+          text -> Math.max(1000, Spans.parseMs(text)),
+          "How quickly a team's past use is forgotten.");
+  public static final Setting<IdleReclaim> IDLE_RECLAIM =
+      define(
+          "idle.reclaim",
+          "off",
+          choice(IdleReclaim.class, "mode"),
+          "What to do about a job whose GPUs are measured idle: off, advise or act.");
+  public static final Setting<Long> IDLE_AFTER_MS =
+      define("idle.after", "30m", Spans::parseMs, "How long all of a job's GPUs must be idle.");
+
+  public static final Setting<Long> STOP_GRACE_MS =
+      define(
+          "stop-grace",
+          "2m",
+          Spans::parseMs,
+          "How long a worker has to exit before its stop is forced.");
+  public static final Setting<Long> START_TIMEOUT_MS =
+      define(
+          "start-timeout",
+          "15m",
+          Setting::spanOrOff,
+          "How long a worker may take to start before its job is requeued; or off.");
+  public static final Setting<Long> LOSS_DELAY_MS =
+      define(
+          "node.loss-delay",
+          "15s",
+          Spans::parseMs,
+          "How long after a node's heartbeat timeout its jobs are requeued. It shows whether other nodes are falling silent too.");
+  public static final Setting<Double> MASS_SILENCE =
+      define(
+          "node.mass-silence",
+          "0.34",
+          text -> Setting.number(text, 0, 1),
+          "While more than this share of the nodes, and at least two, are silent, none is given up. 1 turns that off.");
+  public static final Setting<Long> RETIRE_AFTER_MS =
+      define(
+          "node.retire-after",
+          "7d",
+          Setting::spanOrOff,
+          "How long a lost node is remembered; or off.");
+  public static final Setting<Integer> LAUNCH_FAILURES =
+      define(
+          "node.launch-failures",
+          "3",
+          Setting::countOrOff,
+          "How many different jobs in a row may fail to launch on a node before it is drained; or off.");
+  public static final Setting<List<Integer>> APPLICATION_XIDS =
+      define(
+          "xid.application",
+          "13,31,43,45,68,109",
+          text -> Setting.list(text).stream().map(xid -> Setting.count(xid, 1, 9999)).toList(),
+          "XID errors that are the application's fault. Any other takes its device out.");
+
+  public static final Setting<Integer> MOST_JOBS =
+      define(
+          "jobs.limit",
+          "250000",
+          text -> Setting.count(text, 1, 10_000_000),
+          "How many unfinished jobs a pool holds. More are refused.");
+  public static final Setting<Long> REMEMBER_MS =
+      define(
+          "finished.keep-for",
+          "24h",
+          Spans::parseMs,
+          "How long a finished job's id and status are kept.");
+  public static final Setting<Integer> REMEMBER_JOBS =
+      define(
+          "finished.keep-count",
+          "20000",
+          text -> Setting.count(text, 0, 10_000_000),
+          "How many finished jobs are kept at most.");
+  public static final Setting<Long> MAX_STEP_MS =
+      define(
+          "clock.max-step",
+          "5s",
+          text -> Math.max(1000, Setting.spanOrOff(text)),
+          "The most that pool time advances between two journal entries, so that an outage expires nothing; or off.");
+  public static final Setting<Long> PACE_MS =
+      define(
+          "round.pace",
+          "5ms",
+          Spans::parseMs,
+          "The least time between rounds, for every 10,000 nodes and unfinished jobs.");
+
+  public static final Settings DEFAULTS = of(Map.of());
+
+  private final Map<String, String> text;
+  private final IdentityHashMap<Setting<?>, Object> values = new IdentityHashMap<>();
+  private final Map<String, Quota> teams;
+
+  private Settings(Map<String, String> text) {
+    this.text = Limits.sorted(text);
+    ALL.values().forEach(setting -> values.put(setting, setting.in(text)));
+    this.teams = Quota.parse(this.text);
+  }
+
+  /** Refuses unknown keys and values that make no sense. */
+  public static Settings of(Map<String, String> text) {
+    Limits.range("the number of settings", text.size(), 0, Limits.SETTINGS);
+    text.forEach(
+        (key, value) -> {
+          Limits.label("a setting's key", key, Limits.JOB_ID_CHARS);
+          Limits.label(key, value, Limits.JOB_ID_CHARS);
+          if (!isKey(key)) {
+            throw Names.unknown("setting", key, ALL.keySet());
+          }
+        });
+    return new Settings(text);
+  }
+
+  public static boolean isKey(String key) {
+    return ALL.containsKey(key) || key.startsWith(Quota.PREFIX);
+  }
+
+  public static List<Setting<?>> all() {
+    return List.copyOf(ALL.values());
+  }
+
+  @SuppressWarnings("unchecked") // Each value was made by its own setting's parser.
+  public <T> T get(Setting<T> setting) {
+    return (T) requireNonNull(values.get(setting));
+  }
+
+  /** The values that were given, without defaults. */
+  public Map<String, String> text() {
+    return text;
+  }
+
+  /** Empty when teams are not in use. */
+  public Map<String, Quota> teams() {
+    return teams;
+  }
+
+  public Placement placement() {
+    return new Placement(
+        get(PLACEMENT),
+        get(DEVICE_CHOICE),
+        get(DOT_METHOD),
+        get(DOT_NORM),
+        get(FLOW_COSTS),
+        get(SEED));
+  }
+
+  private static <T> Setting<T> define(
+      String key, String defaultText, Function<String, T> parser, String description) {
+    Setting<T> setting = new Setting<>(key, defaultText, parser, description);
+    ALL.put(key, setting);
+    return setting;
+  }
+
+  private static List<Long> thresholds(String text) {
+    List<Long> milliMs =
+        Setting.list(text).stream()
+            .map(s -> Math.round(1e6 * Setting.number(s, 0.001, 1e11)))
+            .toList();
+    Limits.range("the number of thresholds", milliMs.size(), 1, Limits.LIST_ITEMS);
+    Limits.check(
+        milliMs.stream().sorted().distinct().toList().equals(milliMs), "thresholds must ascend");
+    return milliMs;
+  }
+}

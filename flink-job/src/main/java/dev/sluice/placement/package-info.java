@@ -1,0 +1,5 @@
+/** Chooses nodes and devices for workers. Internal. */
+@NullMarked
+package dev.sluice.placement;
+
+import org.jspecify.annotations.NullMarked;
