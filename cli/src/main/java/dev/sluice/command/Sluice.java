@@ -20,6 +20,7 @@ import picocli.CommandLine.ScopeType;
     usageHelpAutoWidth = true,
     sortOptions = false,
     subcommands = {
+      FlowCommand.class,
       CommandLine.HelpCommand.class,
     })
 public final class Sluice {

@@ -1,0 +1,5 @@
+/** The flow graph, and the log of its changes. Internal. */
+@NullMarked
+package dev.sluice.flow.graph;
+
+import org.jspecify.annotations.NullMarked;
