@@ -32,6 +32,7 @@ class FlowCommandTest {
       delimiter = '|',
       value = {
         "c nothing | no problem line",
+        "p\u00a0min 2 1 | found 'p\\u00A0min'",
         "p max 2 1 | line 1: expected 'p min NODES ARCS'",
         "p min 2000000000 1 | line 1: NODES 2000000000 is outside",
         "p min 2 2;a 1 2 0 1 1 | line 1: declares 2 arcs, but 1 follow",

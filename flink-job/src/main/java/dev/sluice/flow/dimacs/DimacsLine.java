@@ -4,6 +4,7 @@ import dev.sluice.config.BadInputException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringTokenizer;
+import org.apache.commons.text.StringEscapeUtils;
 
 /** One line, split at white space, that knows how to complain about itself. */
 record DimacsLine(String file, int number, List<String> words) {
@@ -56,10 +57,11 @@ record DimacsLine(String file, int number, List<String> words) {
     return (int) value;
   }
 
+  /** Escaped, so that an invisible character shows as the cause that it is. */
   String quoted(int field) {
     String word = words.get(field);
     String shown = word.length() > LONGEST_QUOTE ? word.substring(0, LONGEST_QUOTE) + "..." : word;
-    return "'" + shown.replaceAll("\\p{C}", "?") + "'";
+    return "'" + StringEscapeUtils.escapeJava(shown) + "'";
   }
 
   BadInputException error(String message) {
