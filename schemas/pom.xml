@@ -30,6 +30,19 @@
             </goals>
             <configuration>
               <stringType>String</stringType>
+              <!-- A type must be read before any field that gives it a default. -->
+              <imports>
+                <import>${project.basedir}/src/main/avro/decision/Cause.avsc</import>
+                <import>${project.basedir}/src/main/avro/job/Feed.avsc</import>
+                <import>${project.basedir}/src/main/avro/job/Calculator.avsc</import>
+                <import>${project.basedir}/src/main/avro/job/Shape.avsc</import>
+                <import>${project.basedir}/src/main/avro/job/Topology.avsc</import>
+                <import>${project.basedir}/src/main/avro/job/OnStop.avsc</import>
+                <import>${project.basedir}/src/main/avro/job/Launch.avsc</import>
+                <import>${project.basedir}/src/main/avro/node/Activity.avsc</import>
+                <import>${project.basedir}/src/main/avro/status/Rank.avsc</import>
+                <import>${project.basedir}/src/main/avro/decision/Grade.avsc</import>
+              </imports>
             </configuration>
           </execution>
         </executions>
