@@ -1,0 +1,55 @@
+package dev.sluice.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.config.Limits;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** What to run. The scheduler only passes it on. */
+public record Launch(
+    List<String> command,
+    Map<String, String> environment,
+    String directory,
+    String image,
+    Map<String, String> labels,
+    boolean restartOnResize) {
+
+  public static final Launch NOTHING = new Launch(List.of(), Map.of(), "", "", Map.of(), true);
+
+  public Launch {
+    command = List.copyOf(command);
+    environment = Limits.sorted(environment);
+    labels = Limits.sorted(labels);
+    Limits.range(
+        "the size in bytes of the command, environment, directory, image and labels",
+        bytes(command, environment, directory, image, labels),
+        0,
+        Limits.LAUNCH_BYTES);
+  }
+
+  /** At least what it takes up in a record. */
+  public int bytes() {
+    return bytes(command, environment, directory, image, labels);
+  }
+
+  private static int bytes(
+      List<String> command,
+      Map<String, String> environment,
+      String directory,
+      String image,
+      Map<String, String> labels) {
+    return Stream.of(
+            command,
+            environment.keySet(),
+            environment.values(),
+            List.of(directory, image),
+            labels.keySet(),
+            labels.values())
+        .flatMap(Collection::stream)
+        .mapToInt(text -> 3 + text.getBytes(UTF_8).length)
+        .sum();
+  }
+}

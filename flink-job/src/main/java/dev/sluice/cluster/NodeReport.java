@@ -1,0 +1,16 @@
+package dev.sluice.cluster;
+
+import java.util.List;
+
+/** A change in a node, as its whole state. */
+public record NodeReport(Heartbeat heartbeat, boolean silent, List<Gauge> gauges) {
+  public NodeReport {
+    gauges = List.copyOf(gauges);
+  }
+
+  /** Silence comes after the heartbeat that it follows, and before the next. */
+  public boolean isAfter(NodeReport other) {
+    return heartbeat.isAfter(other.heartbeat)
+        || (silent && !other.silent && !other.heartbeat.isAfter(heartbeat));
+  }
+}

@@ -1,0 +1,179 @@
+package dev.sluice.config;
+
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * The configuration that the job and its clients share: where Kafka is, which pools there are, and
+ * the settings that each starts with. Only the last reach the journal, so secrets stay out of it.
+ */
+public final class Deployment implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  public static final Setting<String> BOOTSTRAP =
+      new Setting<>("bootstrap", "127.0.0.1:9092", text -> text, "Kafka's bootstrap servers.");
+  public static final Setting<String> PREFIX =
+      new Setting<>(
+          "prefix",
+          "sluice.",
+          text -> text.isEmpty() ? text : topicPart(text),
+          "What every topic's name starts with.");
+  public static final Setting<List<String>> POOLS =
+      new Setting<>(
+          "pools",
+          "default",
+          Deployment::names,
+          "The pools. A pool's place in this list is its partition, so only ever append.");
+  public static final Setting<Long> HEARTBEAT_TIMEOUT_MS =
+      new Setting<>(
+          "heartbeat-timeout",
+          "60s",
+          text -> Math.max(2000, Spans.parseMs(text)),
+          "How long a node may be silent; at least 2s.");
+  public static final Setting<List<String>> TEAM_TOPICS =
+      new Setting<>(
+          "team-topics",
+          "",
+          Deployment::names,
+          "Teams that submit through a topic of their own, jobs.TEAM.");
+  public static final Setting<Boolean> ACCEPT_DATA_LOSS =
+      new Setting<>(
+          "accept-data-loss",
+          "off",
+          Setting::flag,
+          "Go on when input was lost to retention, or the journal has a gap.");
+  public static final List<Setting<?>> ALL =
+      List.of(BOOTSTRAP, PREFIX, POOLS, HEARTBEAT_TIMEOUT_MS, TEAM_TOPICS, ACCEPT_DATA_LOSS);
+
+  private static final String KAFKA = "kafka.";
+  private static final String FLINK = "flink.";
+  private static final String POOL = "pool.";
+  private static final String MAX_PRIORITY = "max-priority.";
+
+  private final TreeMap<String, String> values;
+  private final List<String> pools;
+  private final String prefix;
+
+  public Deployment(Map<String, String> values) {
+    this.values = new TreeMap<>(values);
+    ALL.forEach(this::get);
+    this.pools = get(POOLS);
+    this.prefix = get(PREFIX);
+    Limits.check(!pools.isEmpty(), "pools: there must be at least one");
+    values.keySet().forEach(this::checkKey);
+    pools.forEach(this::settings);
+    get(TEAM_TOPICS).forEach(this::maxPriority);
+  }
+
+  /** A copy in which these keys have these values. */
+  public Deployment with(Map<String, String> changes) {
+    Map<String, String> changed = new TreeMap<>(values);
+    changed.putAll(changes);
+    return new Deployment(changed);
+  }
+
+  /** A copy in which these keys have these values, unless they were given. */
+  public Deployment withDefaults(Map<String, String> defaults) {
+    Map<String, String> filled = new TreeMap<>(defaults);
+    filled.putAll(values);
+    return new Deployment(filled);
+  }
+
+  public <T> T get(Setting<T> setting) {
+    return setting.in(values);
+  }
+
+  public List<String> pools() {
+    return pools;
+  }
+
+  /** The pool's partition of the journal and of the decisions. */
+  public int partition(String pool) {
+    int partition = pools.indexOf(pool);
+    if (partition < 0) {
+      throw Names.unknown("pool", pool, pools);
+    }
+    return partition;
+  }
+
+  /** The settings for all pools, overridden by those under {@code pool.NAME}. */
+  public Settings settings(String pool) {
+    Map<String, String> text = new TreeMap<>(values);
+    text.keySet().removeIf(key -> !Settings.isKey(key));
+    text.putAll(under(POOL + pool + "."));
+    return Settings.of(text);
+  }
+
+  public String topic(Topic topic) {
+    return prefix + Names.of(topic);
+  }
+
+  public String teamTopic(String team) {
+    return topic(Topic.JOBS) + "." + team;
+  }
+
+  /** The highest priority that a job from this team's own topic may have. */
+  public int maxPriority(String team) {
+    return new Setting<>(
+            MAX_PRIORITY + team, "0", text -> Setting.count(text, -1_000_000, 1_000_000), "")
+        .in(values);
+  }
+
+  /** Standard properties for every Kafka client. */
+  public Properties kafka() {
+    Properties properties = new Properties();
+    properties.setProperty("bootstrap.servers", get(BOOTSTRAP));
+    properties.putAll(under(KAFKA));
+    return properties;
+  }
+
+  /** Options for Flink itself. */
+  public Map<String, String> flink() {
+    return under(FLINK);
+  }
+
+  private Map<String, String> under(String start) {
+    Map<String, String> found = new TreeMap<>();
+    values
+        .subMap(start, start + Character.MAX_VALUE)
+        .forEach((key, value) -> found.put(key.substring(start.length()), value));
+    return found;
+  }
+
+  private void checkKey(String key) {
+    if (key.startsWith(POOL)) {
+      partition(key.split("\\.", -1)[1]);
+    } else if (key.startsWith(MAX_PRIORITY)) {
+      String team = key.substring(MAX_PRIORITY.length());
+      Limits.check(get(TEAM_TOPICS).contains(team), key + ": " + team + " is not in team-topics");
+    } else if (!key.startsWith(KAFKA) && !key.startsWith(FLINK) && !Settings.isKey(key)) {
+      List<String> known =
+          Stream.concat(ALL.stream(), Settings.all().stream()).map(Setting::key).toList();
+      if (!known.contains(key)) {
+        throw Names.unknown("setting", key, known);
+      }
+    }
+  }
+
+  private static List<String> names(String text) {
+    List<String> names = Setting.list(text);
+    for (String name : names) {
+      Limits.check(
+          name.matches("[A-Za-z0-9_-]{1,63}"),
+          "'" + name + "' must be 1 to 63 letters, digits, hyphens and underscores");
+    }
+    Limits.check(Set.copyOf(names).size() == names.size(), "a name is listed twice");
+    return names;
+  }
+
+  private static String topicPart(String text) {
+    Limits.check(
+        text.matches("[A-Za-z0-9._-]{1,100}"), "'" + text + "' cannot start a topic's name");
+    return text;
+  }
+}

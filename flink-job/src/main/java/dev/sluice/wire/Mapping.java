@@ -1,0 +1,250 @@
+package dev.sluice.wire;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.config.BadInputException;
+import dev.sluice.schema.Schemas;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.avro.Schema;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.avro.specific.SpecificData;
+import org.apache.avro.specific.SpecificRecordBase;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Converts between one of the engine's types and the Avro class that carries it, by name. A
+ * record's components are fields of the schema, and the schema's other fields take their defaults.
+ * A sealed type's variants share one flat schema, whose {@code kind} is the variant's name.
+ *
+ * <p>A mismatch between the two fails when the mapping is made, so no test can miss it.
+ */
+public final class Mapping<J, A extends SpecificRecordBase> {
+  static {
+    Schemas.trust();
+  }
+
+  private record Converter(UnaryOperator<Object> toAvro, UnaryOperator<Object> toJava) {
+    static final Converter SAME = new Converter(value -> value, value -> value);
+  }
+
+  private final Class<J> javaType;
+  private final Class<A> avroType;
+  private final Converter converter;
+
+  Mapping(Class<J> javaType, Class<A> avroType) {
+    this.javaType = javaType;
+    this.avroType = avroType;
+    this.converter = converter(javaType, SpecificData.getForClass(avroType).getSchema(avroType));
+  }
+
+  public A toAvro(J value) {
+    return avroType.cast(converter.toAvro.apply(value));
+  }
+
+  /** Throws {@link BadInputException} if the engine's type refuses the values. */
+  public J fromAvro(A record) {
+    return javaType.cast(converter.toJava.apply(record));
+  }
+
+  private static Converter converter(Type type, Schema schema) {
+    return switch (schema.getType()) {
+      case UNION -> converter(type, schema.getTypes().get(1));
+      case ARRAY ->
+          list(
+              converter(
+                  ((ParameterizedType) type).getActualTypeArguments()[0], schema.getElementType()));
+      case ENUM ->
+          new Converter(
+              byName((Class<?>) type, avroClass(schema)),
+              byName(avroClass(schema), (Class<?>) type));
+      case RECORD ->
+          ((Class<?>) type).isSealed()
+              ? variants((Class<?>) type, schema)
+              : record((Class<?>) type, schema, null);
+      default -> Converter.SAME;
+    };
+  }
+
+  private static Converter list(Converter item) {
+    return item.equals(Converter.SAME) ? item : new Converter(each(item.toAvro), each(item.toJava));
+  }
+
+  private static UnaryOperator<Object> each(UnaryOperator<Object> convert) {
+    return value -> {
+      Object[] items = ((List<?>) value).toArray();
+      for (int i = 0; i < items.length; i++) {
+        items[i] = convert.apply(items[i]);
+      }
+      return List.of(items);
+    };
+  }
+
+  private static UnaryOperator<Object> byName(Class<?> from, Class<?> to) {
+    Map<String, Object> named = new HashMap<>();
+    Arrays.stream(to.getEnumConstants())
+        .forEach(constant -> named.put(constant.toString(), constant));
+    IdentityHashMap<Object, Object> twins = new IdentityHashMap<>();
+    for (Object constant : from.getEnumConstants()) {
+      Object twin = named.get(constant.toString());
+      if (twin != null) {
+        twins.put(constant, twin);
+      } else if (!constant.toString().equals("UNKNOWN")) {
+        throw new IllegalArgumentException(to.getName() + " has no " + constant);
+      }
+    }
+    String what = from.getSimpleName();
+    return value -> known(twins.get(value), what);
+  }
+
+  private static Converter variants(Class<?> sealed, Schema schema) {
+    Schema.Field kind = schema.getField("kind");
+    Map<Object, Converter> byClassAndKind = new HashMap<>();
+    for (Class<?> variant : leaves(sealed).toList()) {
+      String name =
+          variant.getSimpleName().replaceAll("(?<=.)(?=[A-Z])", "_").toUpperCase(Locale.ROOT);
+      Object symbol = SpecificData.getForSchema(schema).createEnum(name, kind.schema());
+      Converter converter = record(variant, schema, symbol);
+      byClassAndKind.put(variant, converter);
+      byClassAndKind.put(symbol, converter);
+    }
+    return new Converter(
+        value -> requireNonNull(byClassAndKind.get(value.getClass())).toAvro.apply(value),
+        value ->
+            known(byClassAndKind.get(((IndexedRecord) value).get(kind.pos())), "kind")
+                .toJava
+                .apply(value));
+  }
+
+  private static Stream<Class<?>> leaves(Class<?> type) {
+    return type.isSealed()
+        ? Arrays.stream(type.getPermittedSubclasses()).flatMap(Mapping::leaves).distinct()
+        : Stream.of(type);
+  }
+
+  private static Converter record(Class<?> type, Schema schema, @Nullable Object kind) {
+    try {
+      Fields fields = new Fields(type, schema, kind);
+      return new Converter(fields::toAvro, fields::toJava);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalArgumentException(type + " does not match " + schema.getFullName(), e);
+    }
+  }
+
+  private static Class<?> avroClass(Schema schema) {
+    return SpecificData.getForSchema(schema).getClass(schema);
+  }
+
+  private static <T> T known(@Nullable T value, String what) {
+    if (value == null) {
+      throw new BadInputException("its " + what + " is one that this version does not know");
+    }
+    return value;
+  }
+
+  /** The components of one record class, and where they go in the schema. */
+  private static final class Fields {
+    private record Field(
+        String name, int position, MethodHandle getter, Converter converter, boolean optional) {}
+
+    private final List<Field> fields = new ArrayList<>();
+
+    private final int[] constantPositions;
+    private final Object[] constantValues;
+    private final MethodHandle newAvro;
+    private final MethodHandle newJava;
+
+    Fields(Class<?> type, Schema schema, @Nullable Object kind)
+        throws ReflectiveOperationException {
+      MethodHandles.Lookup lookup = MethodHandles.lookup();
+      Map<Integer, Object> constants = new TreeMap<>();
+      for (Schema.Field field : schema.getFields()) {
+        if (field.hasDefaultValue() && !field.schema().isNullable()) {
+          constants.put(field.pos(), SpecificData.getForSchema(schema).getDefaultValue(field));
+        }
+      }
+      if (kind != null) {
+        constants.put(schema.getField("kind").pos(), kind);
+      }
+      RecordComponent[] components = type.getRecordComponents();
+      for (RecordComponent component : components) {
+        Schema.Field field = schema.getField(component.getName());
+        if (field == null) {
+          throw new NoSuchFieldException(component.getName());
+        }
+        constants.remove(field.pos());
+        fields.add(
+            new Field(
+                field.name(),
+                field.pos(),
+                lookup.unreflect(component.getAccessor()).asType(MethodType.genericMethodType(1)),
+                converter(component.getGenericType(), field.schema()),
+                component.getAnnotatedType().isAnnotationPresent(Nullable.class)));
+      }
+      constantPositions = constants.keySet().stream().mapToInt(Integer::intValue).toArray();
+      constantValues = constants.values().toArray();
+      Class<?>[] types =
+          Arrays.stream(components).map(RecordComponent::getType).toArray(Class<?>[]::new);
+      newJava =
+          lookup
+              .unreflectConstructor(type.getConstructor(types))
+              .asSpreader(Object[].class, types.length)
+              .asType(MethodType.methodType(Object.class, Object[].class));
+      newAvro =
+          lookup
+              .unreflectConstructor(avroClass(schema).getConstructor())
+              .asType(MethodType.methodType(IndexedRecord.class));
+    }
+
+    Object toAvro(Object value) {
+      try {
+        IndexedRecord record = (IndexedRecord) newAvro.invokeExact();
+        for (int i = 0; i < constantPositions.length; i++) {
+          record.put(constantPositions[i], constantValues[i]);
+        }
+        for (Field field : fields) {
+          Object component = (Object) field.getter.invokeExact(value);
+          if (component != null) {
+            record.put(field.position, field.converter.toAvro.apply(component));
+          }
+        }
+        return record;
+      } catch (Throwable e) {
+        throw ExceptionUtils.asRuntimeException(e);
+      }
+    }
+
+    Object toJava(Object record) {
+      Object[] components = new Object[fields.size()];
+      for (int i = 0; i < components.length; i++) {
+        Field field = fields.get(i);
+        Object value = ((IndexedRecord) record).get(field.position);
+        if (value != null) {
+          components[i] = field.converter.toJava.apply(value);
+        } else if (!field.optional) {
+          throw new BadInputException(field.name + " is missing");
+        }
+      }
+      try {
+        return (Object) newJava.invokeExact(components);
+      } catch (Throwable e) {
+        throw ExceptionUtils.asRuntimeException(e);
+      }
+    }
+  }
+}

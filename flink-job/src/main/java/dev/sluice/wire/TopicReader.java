@@ -1,0 +1,125 @@
+package dev.sluice.wire;
+
+import dev.sluice.config.Deployment;
+import dev.sluice.config.Limits;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.Properties;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.PartitionInfo;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** Reads a topic without a consumer group, so it leaves no trace and needs no rights to one. */
+public final class TopicReader implements AutoCloseable {
+  private static final Duration POLL = Duration.ofMillis(100);
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+  private final KafkaConsumer<byte[], byte[]> consumer;
+  private final List<TopicPartition> partitions;
+
+  private TopicReader(
+      Deployment deployment, List<String> topics, Predicate<TopicPartition> wanted) {
+    Properties properties = new Properties();
+    properties.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, "false");
+    properties.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, "false");
+    properties.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+    properties.put(ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, "15000");
+    properties.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "100");
+    properties.putAll(deployment.kafka());
+    consumer =
+        new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    try {
+      partitions = topics.stream().flatMap(this::partitionsOf).filter(wanted).toList();
+      consumer.assign(partitions);
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  public static TopicReader fromStart(Deployment deployment, String topic) {
+    return new TopicReader(deployment, List.of(topic), partition -> true);
+  }
+
+  public static TopicReader fromStart(Deployment deployment, String topic, int partition) {
+    return new TopicReader(deployment, List.of(topic), each -> each.partition() == partition);
+  }
+
+  /** Reads what is written to these topics after this call returns. */
+  public static TopicReader fromNow(Deployment deployment, String... topics) {
+    TopicReader reader = new TopicReader(deployment, List.of(topics), partition -> true);
+    reader.endOffsets().forEach(reader.consumer::seek);
+    return reader;
+  }
+
+  /** Whatever arrives within a short wait. */
+  public ConsumerRecords<byte[], byte[]> poll() {
+    return consumer.poll(POLL);
+  }
+
+  public ConsumerRecords<byte[], byte[]> poll(Duration wait) {
+    return consumer.poll(wait);
+  }
+
+  public Map<TopicPartition, Long> endOffsets() {
+    return consumer.endOffsets(partitions);
+  }
+
+  /** Passes on every record that the topic holds now, and perhaps a few later ones. */
+  public void readToEnd(Consumer<ConsumerRecord<byte[], byte[]>> each) {
+    until(endOffsets()).forEachRemaining(each);
+  }
+
+  /** The records before these offsets, and perhaps a few later ones, fetched as they are needed. */
+  public Iterator<ConsumerRecord<byte[], byte[]>> until(Map<TopicPartition, Long> ends) {
+    return new Iterator<>() {
+      private Iterator<ConsumerRecord<byte[], byte[]>> fetched = Collections.emptyIterator();
+
+      @Override
+      public boolean hasNext() {
+        long giveUpNanos = System.nanoTime() + PATIENCE.toNanos();
+        while (!fetched.hasNext()
+            && partitions.stream().anyMatch(p -> consumer.position(p) < ends.getOrDefault(p, 0L))) {
+          if (System.nanoTime() - giveUpNanos > 0) {
+            throw new TimeoutException(
+                "Kafka stopped answering while " + partitions + " were read");
+          }
+          fetched = poll().iterator();
+        }
+        return fetched.hasNext();
+      }
+
+      @Override
+      public ConsumerRecord<byte[], byte[]> next() {
+        if (!hasNext()) {
+          throw new NoSuchElementException();
+        }
+        return fetched.next();
+      }
+    };
+  }
+
+  @Override
+  public void close() {
+    consumer.close(CloseOptions.timeout(Duration.ZERO));
+  }
+
+  private Stream<TopicPartition> partitionsOf(String topic) {
+    List<PartitionInfo> found = consumer.partitionsFor(topic);
+    Limits.check(!found.isEmpty(), "there is no topic " + topic + "; `sluice topics` creates it");
+    return found.stream().map(info -> new TopicPartition(topic, info.partition()));
+  }
+}
