@@ -19,4 +19,9 @@ public record Request(
     Topology topology,
     List<String> preferred,
     Predicate<Host> allowed,
-    long draw) {}
+    long draw) {
+
+  boolean prefers(Host host) {
+    return preferred.contains(host.name()) || preferred.contains(host.rack());
+  }
+}

@@ -1,0 +1,143 @@
+package dev.sluice.placement;
+
+import dev.sluice.cluster.Board;
+import dev.sluice.cluster.Host;
+import dev.sluice.cluster.Shape;
+import dev.sluice.cluster.Space;
+import dev.sluice.cluster.Topology;
+import dev.sluice.config.Placement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Places one request at a time, where its {@link Chooser} likes best. */
+final class GreedyPlacer implements Placer {
+  private final Board board;
+  private final Chooser chooser;
+  private final Placement settings;
+
+  GreedyPlacer(Board board, Chooser chooser, Placement settings) {
+    this.board = board;
+    this.chooser = chooser;
+    this.settings = settings;
+  }
+
+  @Override
+  public List<Fit> place(Request request) {
+    Shape shape = request.shape();
+    int workers = request.workers();
+    List<Host> hosts = board.hosts();
+    if (workers < 1 || hosts.isEmpty() || board.freeMilli() < (long) workers * shape.leastMilli()) {
+      return List.of();
+    }
+    long draw = draw(request);
+    if (hosts.size() == 1) {
+      Host only = hosts.get(0);
+      return only.fit(shape) >= workers && request.allowed().test(only)
+          ? seat(shape, List.of(new Offer(only, workers)), draw)
+          : List.of();
+    }
+    if (request.topology() == Topology.SPREAD && workers > 1) {
+      return spread(request, draw);
+    }
+    List<Offer> split =
+        request.preferred().isEmpty() ? List.of() : pack(request, preferred(request), draw);
+    return seat(shape, split.isEmpty() ? pack(request, request.allowed(), draw) : split, draw);
+  }
+
+  @Override
+  public List<List<Fit>> placeTogether(List<Request> batch) {
+    try (Trial trial = new Trial(board)) {
+      List<List<Fit>> answers = new ArrayList<>();
+      for (Request request : batch) {
+        answers.add(trial.take(request.shape(), place(request)));
+      }
+      return answers;
+    }
+  }
+
+  private long draw(Request request) {
+    return RandomChooser.mix(RandomChooser.mix(settings.seed(), 0), request.draw());
+  }
+
+  private static Predicate<Host> preferred(Request request) {
+    return host -> request.prefers(host) && request.allowed().test(host);
+  }
+
+  private List<Offer> pack(Request request, Predicate<Host> allowed, long draw) {
+    Shape shape = request.shape();
+    int workers = request.workers();
+    Host host = chooser.best(new Piece(shape, workers), allowed, draw);
+    if (host != null) {
+      return List.of(new Offer(host, workers));
+    }
+    if (workers == 1 || request.topology() == Topology.ONE_NODE) {
+      return List.of();
+    }
+    return new Gang(chooser, shape, workers, draw)
+        .split(Offer.all(board, shape, allowed), request.topology() == Topology.ONE_RACK);
+  }
+
+  private List<Fit> spread(Request request, long draw) {
+    Shape shape = request.shape();
+    int workers = request.workers();
+    if (Offer.total(Offer.upTo(workers, board, shape, request.allowed())) < workers) {
+      return List.of();
+    }
+    Piece one = new Piece(shape, 1);
+    boolean roomInPreferred = !request.preferred().isEmpty();
+    List<Fit> fits = new ArrayList<>(workers);
+    try (Trial trial = new Trial(board)) {
+      for (int worker = 0; worker < workers; worker++) {
+        long own = RandomChooser.mix(draw, worker);
+        Host host = roomInPreferred ? chooser.best(one, preferred(request), own) : null;
+        roomInPreferred = host != null;
+        host = host != null ? host : chooser.best(one, request.allowed(), own);
+        if (host == null) {
+          return List.of();
+        }
+        Fit fit = new Fit(host, devices(shape, host.space(), own));
+        trial.take(shape, fit);
+        fits.add(fit);
+      }
+    }
+    return fits;
+  }
+
+  /** Gives each worker its devices, on hosts that have room for their part. */
+  List<Fit> seat(Request request, List<Offer> split) {
+    return seat(request.shape(), split, draw(request));
+  }
+
+  private List<Fit> seat(Shape shape, List<Offer> split, long draw) {
+    List<Fit> fits = new ArrayList<>();
+    for (Offer part : split) {
+      Host host = part.host();
+      Space space = host.space();
+      if (shape.isShare()) {
+        for (int left = part.workers(); left > 0; left--) {
+          int[] device = devices(shape, space, RandomChooser.mix(draw, fits.size()));
+          fits.add(new Fit(host, device));
+          space = left > 1 ? space.minus(shape, device) : space;
+        }
+      } else {
+        int[] all = devices(new Piece(shape, part.workers()).merged(), space, draw);
+        for (int i = 0; i < part.workers(); i++) {
+          fits.add(
+              new Fit(host, Arrays.copyOfRange(all, i * shape.gpus(), (i + 1) * shape.gpus())));
+        }
+      }
+    }
+    return fits;
+  }
+
+  private int[] devices(Shape shape, Space space, long draw) {
+    return switch (shape.isShare() ? settings.device() : Placement.DeviceChoice.AUTO) {
+      case AUTO -> chooser.devices(shape, space, draw);
+      case BEST -> space.bestDevices(shape);
+      case WORST -> Devices.emptiest(shape, space);
+      case RANDOM -> Devices.random(shape, space, draw);
+    };
+  }
+}
