@@ -1,10 +1,21 @@
 package dev.sluice.command;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sluice.config.BadInputException;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.TimeoutException;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParseResult;
@@ -20,7 +31,9 @@ import picocli.CommandLine.ScopeType;
     usageHelpAutoWidth = true,
     sortOptions = false,
     subcommands = {
+      ExportCommand.class,
       FlowCommand.class,
+      AutoComplete.GenerateCompletion.class,
       CommandLine.HelpCommand.class,
     })
 public final class Sluice {
@@ -31,7 +44,17 @@ public final class Sluice {
   private Sluice() {}
 
   public static void main(String[] args) {
-    System.exit(commandLine().execute(args));
+    CommandLine command =
+        commandLine().setOut(utf8(FileDescriptor.out)).setErr(utf8(FileDescriptor.err));
+    int status = command.execute(args);
+    command.getOut().flush();
+    command.getErr().flush();
+    System.exit(status);
+  }
+
+  /** Not through System.out, which would hide a closed pipe from {@code checkError}. */
+  private static PrintWriter utf8(FileDescriptor stream) {
+    return new PrintWriter(new FileOutputStream(stream), true, UTF_8);
   }
 
   /** The whole command tree. Commands write to its streams, so tests can capture them. */
@@ -39,7 +62,37 @@ public final class Sluice {
     return new CommandLine(new Sluice())
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
+        .setParameterExceptionHandler(Sluice::explainUsage)
         .setExecutionExceptionHandler(Sluice::explain);
+  }
+
+  /** The whole usage text would scroll the mistake out of sight. */
+  private static int explainUsage(CommandLine.ParameterException e, String[] args) {
+    CommandLine command = e.getCommandLine();
+    if (command.getParent() == null && args.length == 0) {
+      command.usage(command.getErr());
+      return BAD_INPUT;
+    }
+    String name = command.getCommandSpec().qualifiedName();
+    Throwable cause = e.getCause() instanceof BadInputException bad ? bad : e;
+    command.getErr().println(name + ": " + TextTable.plain(String.valueOf(cause.getMessage())));
+    CommandLine.UnmatchedArgumentException.printSuggestions(e, command.getErr());
+    command.getErr().println("See `" + name + " --help`.");
+    return BAD_INPUT;
+  }
+
+  private static String explain(KafkaException e) {
+    String cause = ExceptionUtils.getRootCause(e).getMessage();
+    if (ExceptionUtils.indexOfType(e, TimeoutException.class) >= 0) {
+      return "Kafka did not answer ("
+          + cause
+          + "). Check --bootstrap or --config, or start a local stack with `sluice up`.";
+    }
+    if (ExceptionUtils.indexOfType(e, AuthenticationException.class) >= 0) {
+      return "Kafka refused the login; check the kafka.* settings: " + cause;
+    }
+    return (e instanceof AuthorizationException ? "Kafka's ACLs do not allow this: " : "Kafka: ")
+        + cause;
   }
 
   private static int explain(Exception thrown, CommandLine command, ParseResult parsed)
@@ -52,10 +105,17 @@ public final class Sluice {
       message = denied.getFile() + ": permission denied";
     } else if (e instanceof BadInputException || e instanceof IOException) {
       message = e.getMessage();
+    } else if (e instanceof KafkaException kafka) {
+      message = explain(kafka);
     } else {
       throw thrown;
     }
-    command.getErr().println(command.getCommandSpec().qualifiedName() + ": " + message);
+    command
+        .getErr()
+        .println(
+            command.getCommandSpec().qualifiedName()
+                + ": "
+                + TextTable.plain(String.valueOf(message)));
     return BAD_INPUT;
   }
 }

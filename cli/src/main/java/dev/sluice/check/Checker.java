@@ -1,0 +1,290 @@
+package dev.sluice.check;
+
+import dev.sluice.schema.Batch;
+import dev.sluice.schema.Cause;
+import dev.sluice.schema.Control;
+import dev.sluice.schema.Decision;
+import dev.sluice.schema.DecisionKind;
+import dev.sluice.schema.HistoryRecord;
+import dev.sluice.schema.JobEvent;
+import dev.sluice.schema.JobEventKind;
+import dev.sluice.schema.JournalEntry;
+import dev.sluice.schema.OnStop;
+import dev.sluice.schema.WorkerId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Holds one pool's decisions to the rules that keep a cluster safe, whichever engine made them. It
+ * reads the history once, in order, and remembers only unfinished jobs, held workers and nodes.
+ *
+ * <p>A decision that breaks a rule is still booked, so that one fault is not reported over and
+ * over.
+ */
+public final class Checker implements Consumer<HistoryRecord> {
+  private final Violations violations = new Violations();
+  private final Books books = new Books();
+  private final Terms terms = new Terms();
+  private final Order order = new Order(violations);
+  private final Requests requests = new Requests(violations);
+  private final Starts starts = new Starts(books, terms, violations);
+  private final Exits exits = new Exits(books, terms, violations);
+
+  @Override
+  public void accept(HistoryRecord record) {
+    try {
+      if (record.getEntry() != null) {
+        endEntry();
+        order.entry(record.getJournalOffset());
+        enter(record.getEntry(), record.getJournalOffset());
+      }
+      if (record.getDecision() != null) {
+        order.decision(record.getDecision());
+        decide(record.getDecision());
+      }
+    } catch (NumberFormatException e) {
+      violations.add(record.getJournalOffset(), "a team's limit is not a number");
+    }
+  }
+
+  /** Call this after the last record. */
+  public void finish() {
+    endEntry();
+  }
+
+  public Violations violations() {
+    return violations;
+  }
+
+  private void endEntry() {
+    order.endEntry();
+    requests.close();
+    exits.endEntry();
+  }
+
+  private void enter(JournalEntry entry, long offset) {
+    switch (entry.getKind()) {
+      case START -> terms.start(entry.getSettings());
+      case NODE -> {
+        if (entry.getReport() != null) {
+          books.report(entry.getReport());
+        }
+      }
+      case JOB, CONTROL -> {
+        if (requests.take(entry)) {
+          take(entry, offset);
+        }
+      }
+      case TICK, UNKNOWN -> {}
+    }
+  }
+
+  private void take(JournalEntry entry, long offset) {
+    JobEvent event = entry.getEvent();
+    switch (event == null ? JobEventKind.UNKNOWN : event.getKind()) {
+      case PROGRESS -> {}
+      case BATCH_DONE, BATCH_FAILED -> {
+        Job job = books.jobs.get(entry.getEvent().getJob());
+        if (job != null
+            && job.items != null
+            && (entry.getTeam().isEmpty() || entry.getTeam().equals(job.spec.getTeam()))) {
+          job.items.report(entry.getEvent());
+        }
+      }
+      default -> requests.expectAnswer(entry, offset);
+    }
+  }
+
+  private void decide(Decision decision) {
+    DecisionKind kind = decision.getKind();
+    if (kind == DecisionKind.ACCEPT || kind == DecisionKind.REJECT || kind == DecisionKind.IGNORE) {
+      JournalEntry request = requests.answer(decision);
+      if (request != null && kind == DecisionKind.ACCEPT) {
+        grant(decision, request);
+      }
+      return;
+    }
+    requests.close();
+    switch (kind) {
+      case PLACE, RESIZE, COMPACT, PREEMPT, MOVE, REQUEUE, FINISH, DISPATCH -> change(decision);
+      case FORCE -> force(decision);
+      case RELEASE -> release(decision);
+      case REVOKE -> revoke(decision);
+      case LOSE -> exits.lose(decision);
+      case RETIRE -> exits.retire(decision);
+      case DRAIN -> books.node(decision.getNode()).drain(decision.getDevices());
+      default -> {} // Promises, ranks and explanations hold nothing.
+    }
+  }
+
+  private void grant(Decision accept, JournalEntry request) {
+    Control control = request.getControl();
+    if (control != null) {
+      switch (control.getKind()) {
+        case CONFIGURE -> terms.configure(control);
+        case UNDRAIN -> books.node(control.getNode()).undrain(control.getDevices());
+        case RETIRE -> books.node(control.getNode()).retireAsked = true;
+        case DRAIN, UNKNOWN -> {}
+      }
+    }
+    JobEvent event = request.getEvent();
+    if (event != null) {
+      switch (event.getKind()) {
+        case SUBMIT -> submit(accept, event);
+        case HOLD, UNHOLD ->
+            books
+                .named(event.getJob(), request.getTeam())
+                .forEach(job -> job.held = event.getKind() == JobEventKind.HOLD);
+        default -> {}
+      }
+    }
+  }
+
+  private void submit(Decision accept, JobEvent event) {
+    if (event.getSpec() == null) {
+      violations.add(accept, "accepts a submission that describes no job");
+    } else if (books.jobs.putIfAbsent(event.getJob(), new Job(event.getJob(), event.getSpec()))
+        != null) {
+      violations.add(accept, "accepts the id of an unfinished job");
+    }
+  }
+
+  private void change(Decision decision) {
+    Job job = books.jobs.get(decision.getJob());
+    if (job == null) {
+      violations.add(decision, "is for a job that is finished or was never accepted");
+      return;
+    }
+    DecisionKind kind = decision.getKind();
+    if (kind == DecisionKind.PREEMPT || kind == DecisionKind.MOVE || kind == DecisionKind.COMPACT) {
+      checkDisplacement(decision, job);
+    }
+    List<Worker> stopped = stopped(decision);
+    switch (kind) {
+      case DISPATCH -> dispatch(decision, job);
+      case PLACE -> place(decision, job);
+      case RESIZE, COMPACT -> resize(decision, job, stopped);
+      default -> books.stopAll(job);
+    }
+    if (kind == DecisionKind.FINISH) {
+      books.jobs.remove(job.id);
+    }
+  }
+
+  private void place(Decision decision, Job job) {
+    if (job.liveByLane[0] > 0) {
+      violations.add(decision, "starts a gang for a job that has one");
+    }
+    if (decision.getWorkers().isEmpty()) {
+      violations.add(decision, "starts no worker");
+    }
+    job.succeeded = 0;
+    starts.start(decision, job);
+    checkGang(decision, job);
+  }
+
+  private void resize(Decision decision, Job job, List<Worker> stopped) {
+    if (job.live.isEmpty() && job.items == null) {
+      violations.add(decision, "resizes a job that is not running");
+    }
+    stopped.forEach(books::stop);
+    starts.start(decision, job);
+    checkGang(decision, job);
+  }
+
+  private void force(Decision decision) {
+    for (Worker worker : stopped(decision)) {
+      if (worker.live) {
+        violations.add(decision, "kills " + worker.key + ", which was never told to stop");
+      }
+    }
+  }
+
+  private void release(Decision decision) {
+    Job shrunk = null;
+    for (Worker worker : stopped(decision)) {
+      shrunk = worker.live ? worker.job : shrunk;
+      exits.release(decision, worker);
+    }
+    if (shrunk != null) {
+      checkGang(decision, shrunk);
+    }
+  }
+
+  private void dispatch(Decision decision, Job job) {
+    Batch batch = decision.getBatch();
+    if (job.items == null || batch == null) {
+      violations.add(decision, "needs a bag and a batch");
+      return;
+    }
+    Worker worker =
+        books.workers.get(
+            new Worker.Key(batch.getWorker().getAttempt(), batch.getWorker().getIndex()));
+    if (worker == null || worker.job != job || !worker.live) {
+      violations.add(decision, "feeds a worker that the bag is not running");
+    }
+    String problem = job.items.open(batch);
+    if (problem != null) {
+      violations.add(decision, problem);
+    }
+  }
+
+  private void revoke(Decision decision) {
+    Job job = books.jobs.get(decision.getJob());
+    if (job != null && job.items != null && decision.getBatch() != null) {
+      job.items.close(decision.getBatch().getId());
+    }
+  }
+
+  /** The workers that the decision names, each once. */
+  private List<Worker> stopped(Decision decision) {
+    List<Worker> found = new ArrayList<>(decision.getStopped().size());
+    for (WorkerId id : decision.getStopped()) {
+      Worker.Key key = new Worker.Key(id.getAttempt(), id.getIndex());
+      Worker worker = books.workers.get(key);
+      if (worker == null || !worker.job.id.equals(decision.getJob())) {
+        violations.add(decision, "names " + key + ", which the job does not hold");
+      } else if (found.contains(worker)) {
+        violations.add(decision, "names " + key + " twice");
+      } else {
+        found.add(worker);
+      }
+    }
+    return found;
+  }
+
+  private void checkDisplacement(Decision decision, Job job) {
+    if (decision.getCause() == Cause.OPERATOR || job.live.isEmpty()) {
+      return;
+    }
+    if (job.spec.getOnStop() == OnStop.NEVER) {
+      violations.add(decision, "displaces a job that may never be stopped");
+    } else if (!terms.preemption || terms.paused) {
+      violations.add(
+          decision,
+          "displaces a job while " + (terms.paused ? "the pool is paused" : "preemption is off"));
+    }
+  }
+
+  private void checkGang(Decision decision, Job job) {
+    boolean bag = job.items != null;
+    int size = job.liveByLane[0] + (bag ? 0 : job.succeeded);
+    // A bag's workers are independent, so it needs its minimum only to start.
+    boolean needsMin = !bag || decision.getKind() == DecisionKind.PLACE;
+    if (needsMin && job.liveByLane[0] > 0 && size < job.min()) {
+      violations.add(
+          decision, "splits the gang: it has " + size + " of at least " + job.min() + " workers");
+    }
+    for (int lane = 0; lane < job.liveByLane.length; lane++) {
+      if ((lane == 0 ? size : job.liveByLane[lane]) > job.max(lane)) {
+        violations.add(
+            decision,
+            "gives the job more than its "
+                + job.max(lane)
+                + " workers"
+                + (bag ? " in lane " + lane : ""));
+      }
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package dev.sluice.check;
+
+import dev.sluice.schema.BagSpec;
+import dev.sluice.schema.JobSpec;
+import dev.sluice.schema.Shape;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An accepted job. */
+final class Job {
+  final String id;
+  final JobSpec spec;
+
+  /** Started and not stopped. */
+  final List<Worker> live = new ArrayList<>();
+
+  final int[] liveByLane;
+  final @Nullable Items items;
+
+  /** Workers of the present gang that exited well and were released. */
+  int succeeded;
+
+  boolean held;
+
+  Job(String id, JobSpec spec) {
+    this.id = id;
+    this.spec = spec;
+    BagSpec bag = spec.getBag();
+    liveByLane = new int[bag == null ? 1 : 1 + bag.getLanes().size()];
+    items = bag == null ? null : new Items(bag.getItems());
+  }
+
+  int min() {
+    return spec.getMinWorkers() == 0 ? spec.getWorkers() : spec.getMinWorkers();
+  }
+
+  int max(int lane) {
+    if (lane > 0) {
+      return spec.getBag().getLanes().get(lane - 1).getMaxWorkers();
+    }
+    return spec.getMaxWorkers() == 0 ? spec.getWorkers() : spec.getMaxWorkers();
+  }
+
+  Shape shape(int lane) {
+    return lane == 0 ? spec.getShape() : spec.getBag().getLanes().get(lane - 1).getShape();
+  }
+}

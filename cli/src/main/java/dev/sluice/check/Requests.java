@@ -1,0 +1,62 @@
+package dev.sluice.check;
+
+import dev.sluice.schema.Decision;
+import dev.sluice.schema.JournalEntry;
+import dev.sluice.schema.Origin;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Follows which requests are taken, and checks that each gets its one answer. */
+final class Requests {
+  private record Source(String topicId, int partition) {}
+
+  private final Violations violations;
+  private final Map<Source, Long> lastTaken = new HashMap<>();
+  private @Nullable JournalEntry unanswered;
+  private long unansweredOffset;
+
+  Requests(Violations violations) {
+    this.violations = violations;
+  }
+
+  /** False for a repeat, and for a request that comes after a hole. */
+  boolean take(JournalEntry entry) {
+    Origin origin = entry.getOrigin();
+    if (origin == null) {
+      return false;
+    }
+    Source source = new Source(origin.getTopicId(), origin.getPartition());
+    long last = lastTaken.getOrDefault(source, -1L);
+    boolean taken = entry.getPreviousOffset() <= last && last < origin.getOffset();
+    if (taken) {
+      lastTaken.put(source, origin.getOffset());
+    }
+    return taken;
+  }
+
+  void expectAnswer(JournalEntry request, long journalOffset) {
+    unanswered = request;
+    unansweredOffset = journalOffset;
+  }
+
+  /** The request that this ACCEPT, REJECT or IGNORE answers, if one was due. */
+  @Nullable JournalEntry answer(Decision decision) {
+    JournalEntry request = unanswered;
+    unanswered = null;
+    if (request == null) {
+      violations.add(decision, "answers no request that is waiting for an answer");
+    } else if (!request.getOrigin().equals(decision.getOrigin())) {
+      violations.add(decision, "names another origin than the request that it follows");
+    }
+    return request;
+  }
+
+  /** Any answer that was due is now too late. */
+  void close() {
+    if (unanswered != null) {
+      violations.add(unansweredOffset, "the request is not answered by its entry's first decision");
+      unanswered = null;
+    }
+  }
+}

@@ -1,0 +1,164 @@
+package dev.sluice.check;
+
+import dev.sluice.schema.Decision;
+import dev.sluice.schema.Device;
+import dev.sluice.schema.Heartbeat;
+import dev.sluice.schema.Shape;
+import dev.sluice.schema.Slot;
+import dev.sluice.schema.Topology;
+import org.jspecify.annotations.Nullable;
+
+/** Books the workers that a decision starts, and checks that each was allowed and fits. */
+final class Starts {
+  private static final int WHOLE = 1000;
+
+  private final Books books;
+  private final Terms terms;
+  private final Violations violations;
+
+  Starts(Books books, Terms terms, Violations violations) {
+    this.books = books;
+    this.terms = terms;
+    this.violations = violations;
+  }
+
+  void start(Decision decision, Job job) {
+    if (decision.getWorkers().isEmpty()) {
+      return;
+    }
+    if (terms.paused || job.held) {
+      violations.add(
+          decision,
+          "starts workers while " + (job.held ? "the job is held" : "the pool is paused"));
+    }
+    int groupLimit = job.spec.getGroupLimit();
+    if (job.live.isEmpty() && groupLimit > 0 && books.runningInGroupOf(job) >= groupLimit) {
+      violations.add(decision, "takes its group over its limit of " + groupLimit);
+    }
+    for (Slot slot : decision.getWorkers()) {
+      String problem = start(decision, job, slot);
+      if (problem != null) {
+        violations.add(
+            decision,
+            "starts worker " + slot.getIndex() + " on " + slot.getNode() + ", " + problem);
+      }
+    }
+    checkTopology(decision, job);
+  }
+
+  private @Nullable String start(Decision decision, Job job, Slot slot) {
+    if (slot.getLane() < 0 || slot.getLane() >= job.liveByLane.length) {
+      return "in a lane that the job does not have";
+    }
+    Worker worker = new Worker(decision, slot, job, books.node(slot.getNode()));
+    if (books.workers.containsKey(worker.key)) {
+      return "a second time";
+    }
+    books.start(worker);
+    String problem = nodeProblem(worker.node, worker.shape());
+    if (problem == null) {
+      problem = slotProblem(slot, worker.shape());
+    }
+    for (int i = 0; problem == null && i < worker.gpus.length; i++) {
+      String fault = deviceProblem(worker.gpus[i], worker.shape());
+      problem =
+          fault == null
+              ? limitProblem(job, worker.models[i])
+              : "whose device " + slot.getDevices().get(i) + " " + fault;
+    }
+    return problem == null && worker.gpus.length > 0 ? limitProblem(job, null) : problem;
+  }
+
+  private static @Nullable String nodeProblem(Node node, Shape shape) {
+    Heartbeat heartbeat = node.heartbeat;
+    if (heartbeat == null) {
+      return "which is unknown";
+    }
+    if (node.lost || node.silent || node.drained) {
+      return "which is " + (node.lost ? "lost" : node.silent ? "silent" : "drained");
+    }
+    if (shape.getCpuMilli() > 0 && node.heldCpuMilli > heartbeat.getCpuMilli()) {
+      return "whose CPU is then overbooked";
+    }
+    if (shape.getMemoryMib() > 0 && node.heldMemoryMib > heartbeat.getMemoryMib()) {
+      return "whose memory is then overbooked";
+    }
+    if (!shape.getSelector().isEmpty()
+        && !heartbeat.getLabels().entrySet().containsAll(shape.getSelector().entrySet())) {
+      return "which lacks the labels that the job selects";
+    }
+    return null;
+  }
+
+  private static @Nullable String slotProblem(Slot slot, Shape shape) {
+    if (slot.getDevices().size() != shape.getGpus()) {
+      return "with " + slot.getDevices().size() + " devices and not " + shape.getGpus();
+    }
+    if (shape.getGpus() == 0) {
+      return null;
+    }
+    if (shape.getMilli() > 0 ? slot.getMilli() != shape.getMilli() : slot.getMilli() < 1) {
+      return "with " + slot.getMilli() + " milli-GPU, which is not what the job asked for";
+    }
+    int leastMemoryMib = shape.getMilli() < WHOLE ? shape.getGpuMemoryMib() : 0;
+    return slot.getGpuMemoryMib() < leastMemoryMib
+        ? "with less GPU memory than the job asked for"
+        : null;
+  }
+
+  private static @Nullable String deviceProblem(Node.Gpu gpu, Shape shape) {
+    Device device = gpu.listed;
+    if (device == null) {
+      return "is unknown";
+    }
+    if (!device.getHealthy() || gpu.drained) {
+      return gpu.drained ? "is drained" : "is unhealthy";
+    }
+    if (gpu.heldMilli > WHOLE) {
+      return "is then overbooked, at " + gpu.heldMilli + " milli-GPU";
+    }
+    if (device.getMemoryMib() > 0
+        && Math.max(gpu.heldMemoryMib, shape.getGpuMemoryMib()) > device.getMemoryMib()) {
+      return "has too little memory left";
+    }
+    boolean admitted =
+        shape.getModels().isEmpty()
+            ? !device.getModel().startsWith("MIG ")
+            : shape.getModels().stream().anyMatch(device.getModel()::equalsIgnoreCase);
+    return admitted ? null : "is of a model that the job did not ask for";
+  }
+
+  private @Nullable String limitProblem(Job job, @Nullable String model) {
+    if (terms.limits.isEmpty()) {
+      return null;
+    }
+    Terms.Account account = new Terms.Account(job.spec.getTeam(), model);
+    Long limit = terms.limits.get(account);
+    if (limit == null || books.chargedMilli(account) <= limit) {
+      return null;
+    }
+    return "which takes team "
+        + account.team()
+        + " over its limit of "
+        + limit
+        + " milli-GPU"
+        + (model == null ? "" : " of " + model);
+  }
+
+  private void checkTopology(Decision decision, Job job) {
+    boolean oneNode = job.spec.getTopology() == Topology.ONE_NODE;
+    if (oneNode || job.spec.getTopology() == Topology.ONE_RACK) {
+      long places =
+          job.live.stream()
+              .filter(worker -> worker.slot.getLane() == 0)
+              .map(worker -> oneNode ? worker.node.name : worker.node.rack())
+              .distinct()
+              .count();
+      if (places > 1) {
+        violations.add(
+            decision,
+            "spreads the job over " + places + (oneNode ? " nodes" : " racks") + " and not one");
+      }
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package dev.sluice.check;
+
+import dev.sluice.schema.Decision;
+import dev.sluice.schema.Shape;
+import dev.sluice.schema.Slot;
+import dev.sluice.schema.WorkerState;
+import org.jspecify.annotations.Nullable;
+
+/** A worker, from the decision that starts it to the one that releases it. */
+final class Worker {
+  record Key(long attempt, int index) {
+    @Override
+    public String toString() {
+      return "worker " + index + " of attempt " + attempt;
+    }
+  }
+
+  final Key key;
+  final Job job;
+  final Node node;
+  final Slot slot;
+  final Node.Gpu[] gpus;
+
+  /** Of each device when the worker started, so that it is refunded what it was charged. */
+  final String[] models;
+
+  private final boolean advice;
+  boolean live = true;
+
+  /** As last listed; null if it never was. */
+  @Nullable WorkerState state;
+
+  long listedInReport;
+
+  Worker(Decision start, Slot slot, Job job, Node node) {
+    this.key = new Key(start.getSeq(), slot.getIndex());
+    this.job = job;
+    this.node = node;
+    this.slot = slot;
+    this.advice = start.getAdvice();
+    gpus = new Node.Gpu[slot.getDevices().size()];
+    models = new String[gpus.length];
+    for (int i = 0; i < gpus.length; i++) {
+      gpus[i] = node.gpu(slot.getDevices().get(i));
+      models[i] = gpus[i].model;
+    }
+  }
+
+  Shape shape() {
+    return job.shape(slot.getLane());
+  }
+
+  /** Whether its node's latest report shows that it no longer runs and never will. */
+  boolean isKnownGone() {
+    if (advice) {
+      return true;
+    }
+    if (state == null) {
+      return node.heartbeat != null && node.heartbeat.getAppliedSeq() >= key.attempt();
+    }
+    return listedInReport != node.reports
+        || switch (state) {
+          case SUCCEEDED, FAILED, LAUNCH_FAILED, STOPPED, VANISHED -> true;
+          case STARTING, RUNNING, UNKNOWN -> false;
+        };
+  }
+}

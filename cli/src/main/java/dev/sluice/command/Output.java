@@ -1,0 +1,55 @@
+package dev.sluice.command;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import java.io.PrintWriter;
+import java.util.function.Consumer;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** The {@code --json} option, and a command's two streams. */
+final class Output {
+  private static final ObjectMapper JSON =
+      new ObjectMapper().setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE);
+
+  @Spec(Spec.Target.MIXEE)
+  private CommandSpec command;
+
+  @Option(names = "--json", description = "Print one JSON object.")
+  private boolean json;
+
+  boolean isJson() {
+    return json;
+  }
+
+  /**
+   * Prints {@code result} as JSON if that was asked for, and otherwise runs {@code text}. The
+   * components of records become snake_case keys; the keys of maps stay as they are.
+   */
+  void print(Object result, Consumer<PrintWriter> text) {
+    if (json) {
+      out().println(toJson(result));
+    } else {
+      text.accept(out());
+    }
+    out().flush();
+  }
+
+  PrintWriter out() {
+    return command.commandLine().getOut();
+  }
+
+  PrintWriter err() {
+    return command.commandLine().getErr();
+  }
+
+  private static String toJson(Object value) {
+    try {
+      return JSON.writeValueAsString(value);
+    } catch (JsonProcessingException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package dev.sluice.history;
+
+import dev.sluice.config.Deployment;
+import dev.sluice.schema.HistoryRecord;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The journal and decisions of some pools, streamed: each entry, then the decisions it caused. */
+public interface History {
+  /** No limit in time. */
+  long END = Long.MAX_VALUE;
+
+  /**
+   * How a reading went.
+   *
+   * @param undecided entries at the end of a live journal that were left out, since no decision
+   *     shows that the scheduler has got that far
+   * @param problems history that is missing or contradicts itself, at most 100 cases. A history
+   *     with any must not pass an audit
+   */
+  record Summary(long entries, long decisions, long undecided, List<String> problems) {}
+
+  /** Of one pool, or of all if {@code pool} is null; up to the first entry after {@code toMs}. */
+  static History of(Path file, @Nullable String pool, long toMs) throws IOException {
+    return new FileHistory(file, pool, toMs);
+  }
+
+  /** The same of the live topics, as far as they reach now. */
+  static History of(Deployment deployment, @Nullable String pool, long toMs) {
+    return new TopicHistory(deployment, pool, toMs);
+  }
+
+  List<String> pools();
+
+  /** What the writer of a file said about it, such as a simulation's restart cost. */
+  Map<String, String> metadata();
+
+  /** Passes on each pool's records in order. Every call gives the same ones. */
+  Summary read(Consumer<HistoryRecord> each) throws IOException;
+}
