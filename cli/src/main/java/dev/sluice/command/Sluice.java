@@ -32,6 +32,7 @@ import picocli.CommandLine.ScopeType;
     sortOptions = false,
     subcommands = {
       ExportCommand.class,
+      PackCommand.class,
       FlowCommand.class,
       AutoComplete.GenerateCompletion.class,
       CommandLine.HelpCommand.class,

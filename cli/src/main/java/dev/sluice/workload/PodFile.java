@@ -13,7 +13,6 @@ public final class PodFile {
 
   public static List<PodRow> read(Path file) {
     Table table = Table.read(file, LAYOUT);
-    table.column("name").requireUnique();
     return table.rows().stream().map(row -> pod(table, row)).toList();
   }
 

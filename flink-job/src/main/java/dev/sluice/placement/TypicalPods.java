@@ -53,16 +53,18 @@ record TypicalPods(boolean includeCpuPods, int percent, int step, double gpuWeig
 
   /** The head of a ranked list, with weights that sum to 1. */
   List<Demand.Weighted> select(List<Demand.Weighted> ranked) {
-    double wanted = percent * total(ranked) / 100;
+    double total = total(ranked);
+    double wanted = percent * total / 100;
     double taken = 0;
     int count = 0;
     while (count < ranked.size() && (taken < wanted || count % step != 0)) {
       taken += ranked.get(count++).weight();
     }
-    double sum = taken;
+    // Divides twice as the paper does, since the last bit of a weight can break a tie in fgd.
+    double covered = taken / total;
     return ranked.stream()
         .limit(count)
-        .map(type -> new Demand.Weighted(type.shape(), type.weight() / sum))
+        .map(type -> new Demand.Weighted(type.shape(), type.weight() / total / covered))
         .toList();
   }
 
