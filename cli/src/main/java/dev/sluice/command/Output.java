@@ -3,8 +3,12 @@ package dev.sluice.command;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import dev.sluice.client.PlainJson;
 import java.io.PrintWriter;
+import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.avro.generic.IndexedRecord;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -35,6 +39,11 @@ final class Output {
       text.accept(out());
     }
     out().flush();
+  }
+
+  /** An Avro record as part of a result. */
+  static Map<String, @Nullable Object> fields(IndexedRecord record) {
+    return PlainJson.fields(record, new PropertyNamingStrategies.SnakeCaseStrategy()::translate);
   }
 
   PrintWriter out() {

@@ -1,0 +1,138 @@
+package dev.sluice.command;
+
+import dev.sluice.client.Connection;
+import dev.sluice.client.Requester;
+import dev.sluice.client.Requester.Answer;
+import dev.sluice.client.Requester.Verdict;
+import dev.sluice.config.Deployment;
+import dev.sluice.config.Names;
+import dev.sluice.config.Spans;
+import dev.sluice.config.Topic;
+import dev.sluice.schema.Control;
+import dev.sluice.schema.ControlKind;
+import dev.sluice.schema.JobEvent;
+import dev.sluice.schema.JobEventKind;
+import dev.sluice.wire.ConfigOptions;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.avro.specific.SpecificRecordBase;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** What all commands share that ask something of the scheduler and wait for its answer. */
+final class RequestOptions {
+  private static final int NAMES_SHOWN = 3;
+
+  @Option(names = "--pool", paramLabel = "NAME", description = "Default: the first pool.")
+  private @Nullable String pool;
+
+  @Option(
+      names = "--reason",
+      paramLabel = "TEXT",
+      description = "Why; kept in the journal with your user name.")
+  private String reason = "";
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "SPAN",
+      description = "How long to wait for the scheduler's answer. Default: 30s.")
+  private String timeout = "30s";
+
+  @Mixin ConfigOptions config;
+  @Mixin Output output;
+
+  static String userName() {
+    return System.getProperty("user.name", "");
+  }
+
+  String pool() {
+    return pool == null ? config.deployment().pools().get(0) : pool;
+  }
+
+  JobEvent.Builder event(JobEventKind kind, String job) {
+    return JobEvent.newBuilder()
+        .setKind(kind)
+        .setPool(pool())
+        .setJob(job)
+        .setSender(userName())
+        .setReason(reason);
+  }
+
+  Control.Builder control(ControlKind kind) {
+    return Control.newBuilder()
+        .setKind(kind)
+        .setPool(pool())
+        .setSender(userName())
+        .setReason(reason);
+  }
+
+  /** Through the team's own topic, if it has one. */
+  List<Answer> ask(String team, List<JobEvent> events) {
+    Deployment deployment = config.deployment();
+    boolean own = deployment.get(Deployment.TEAM_TOPICS).contains(team);
+    return askThrough(own ? deployment.teamTopic(team) : deployment.topic(Topic.JOBS), events);
+  }
+
+  /** Asks, prints the answer and returns the exit status. */
+  int run(Control.Builder control) {
+    return report(askThrough(config.deployment().topic(Topic.CONTROL), List.of(control.build())));
+  }
+
+  int report(List<Answer> answers) {
+    output.print(
+        Map.of("answers", answers),
+        out -> describe(answers, EnumSet.of(Verdict.ACCEPTED, Verdict.IGNORED), out));
+    return explainFailures(answers);
+  }
+
+  /** Says what was refused or not answered, and returns the exit status. */
+  int explainFailures(List<Answer> answers) {
+    describe(answers, EnumSet.of(Verdict.REFUSED, Verdict.UNANSWERED), output.err());
+    Set<Verdict> verdicts = answers.stream().map(Answer::verdict).collect(Collectors.toSet());
+    if (verdicts.contains(Verdict.UNANSWERED)) {
+      output
+          .err()
+          .println(
+              "No scheduler answered within "
+                  + timeout
+                  + ". Is the Flink job running? The request is stored in Kafka, and will be decided when it is.");
+    }
+    return verdicts.contains(Verdict.REFUSED)
+        ? Sluice.BAD_INPUT
+        : verdicts.contains(Verdict.UNANSWERED) ? Sluice.CHECK_FAILED : Sluice.OK;
+  }
+
+  /** One line for all answers that are alike, since an array has hundreds. */
+  static void describe(List<Answer> answers, Set<Verdict> wanted, PrintWriter out) {
+    Map<String, List<String>> subjects = new LinkedHashMap<>();
+    for (Answer answer : answers) {
+      if (wanted.contains(answer.verdict())) {
+        String words =
+            Names.of(answer.verdict()) + (answer.reason().isEmpty() ? "" : ": " + answer.reason());
+        subjects.computeIfAbsent(words, key -> new ArrayList<>()).add(answer.subject());
+      }
+    }
+    subjects.forEach(
+        (words, names) -> {
+          String shown = String.join(", ", names.subList(0, Math.min(NAMES_SHOWN, names.size())));
+          String more =
+              names.size() > NAMES_SHOWN ? " and " + (names.size() - NAMES_SHOWN) + " more" : "";
+          out.println(TextTable.plain(shown + more + ": " + words));
+        });
+  }
+
+  private List<Answer> askThrough(String topic, List<? extends SpecificRecordBase> requests) {
+    Duration patience = Duration.ofMillis(Spans.parseMs(timeout));
+    try (var connection = new Connection(config.deployment())) {
+      return Requester.ask(connection, topic, requests, patience);
+    }
+  }
+}

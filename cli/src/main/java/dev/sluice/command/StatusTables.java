@@ -1,0 +1,309 @@
+package dev.sluice.command;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.sluice.client.StatusView;
+import dev.sluice.config.Names;
+import dev.sluice.config.Settings;
+import dev.sluice.schema.DeviceStatus;
+import dev.sluice.schema.JobState;
+import dev.sluice.schema.JobStatus;
+import dev.sluice.schema.NodeState;
+import dev.sluice.schema.NodeStatus;
+import dev.sluice.schema.PoolStatus;
+import dev.sluice.schema.Shape;
+import dev.sluice.schema.TeamStatus;
+import java.io.PrintWriter;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link PoolReport} as text. */
+final class StatusTables {
+  private static final int NOTE_CHARS = 80;
+
+  private final PrintWriter out;
+  private final int limit;
+
+  StatusTables(PrintWriter out, int limit) {
+    this.out = out;
+    this.limit = limit > 0 ? limit : Integer.MAX_VALUE;
+  }
+
+  /** In detail, if a job or group is named. */
+  void print(PoolReport report, @Nullable String name) {
+    if (name == null) {
+      report.summary().ifPresent(summary -> pool(report.pool(), summary));
+      table(
+          report.teams(),
+          StatusTables::team,
+          "TEAM",
+          "GPUS",
+          "GUARANTEE",
+          "LIMIT",
+          "WEIGHT",
+          "JOBS",
+          "WAITING");
+      table(
+          report.nodes().stream()
+              .sorted(
+                  Comparator.comparing(
+                      node -> node.getState() == NodeState.READY && note(node).isEmpty()))
+              .toList(),
+          StatusTables::node,
+          "NODE",
+          "STATE",
+          "MODEL",
+          "GPUS",
+          "FREE",
+          "WORKERS",
+          "NOTE");
+      jobs(report);
+      return;
+    }
+    report.jobs().stream()
+        .filter(job -> job.getId().equals(name))
+        .forEach(job -> detail(report, job));
+    List<JobStatus> members = report.byGroup().get(name);
+    if (members != null) {
+      PoolReport.Group group = report.group(name, members);
+      line("Group " + name + " in pool " + report.pool() + ": " + counts(group));
+      table(
+          group.failures(),
+          way -> List.of(way.jobs(), Names.of(way.state()), text(way.exitCode()), way.reason()),
+          "INDEXES",
+          "STATE",
+          "EXIT",
+          "WHY");
+    }
+  }
+
+  private void pool(String name, PoolStatus pool) {
+    line(
+        "Pool "
+            + name
+            + ": "
+            + pool.getNodes()
+            + " nodes, "
+            + gpus(pool.getFreeMilli())
+            + " of "
+            + gpus(pool.getTotalMilli())
+            + " GPUs free, "
+            + pool.getUnfinishedJobs()
+            + " unfinished jobs, "
+            + pool.getWaitingJobs()
+            + " waiting; policy "
+            + pool.getSettings()
+                .getOrDefault(Settings.POLICY.key(), Settings.POLICY.defaultText()));
+    if (Settings.PAUSED.in(pool.getSettings())) {
+      line("PAUSED: nothing starts until `sluice resume`.");
+    }
+    if (Settings.ADVISE_ONLY.in(pool.getSettings())) {
+      line("ADVISE ONLY: no node is told of decisions.");
+    }
+    if (!Settings.PREEMPTION.in(pool.getSettings())) {
+      line("Preemption is off.");
+    }
+    if (pool.getMassSilence()) {
+      line("MANY NODES ARE SILENT: none is given up meanwhile.");
+    }
+  }
+
+  private static List<?> team(TeamStatus team) {
+    return List.of(
+        team.getName(),
+        gpus(team.getHeldMilli()),
+        gpus(team.getGuaranteeMilli()),
+        team.getLimitMilli() == null ? "-" : gpus(team.getLimitMilli()),
+        team.getWeight(),
+        team.getUnfinishedJobs(),
+        team.getWaitingJobs());
+  }
+
+  private static List<?> node(NodeStatus node) {
+    List<DeviceStatus> devices = node.getDevices();
+    return List.of(
+        node.getName(),
+        Names.of(node.getState()),
+        devices.stream().map(DeviceStatus::getModel).distinct().collect(joining(",")),
+        devices.size(),
+        gpus(
+            devices.stream()
+                .filter(device -> device.getProblem().isEmpty())
+                .mapToLong(DeviceStatus::getFreeMilli)
+                .sum()),
+        node.getWorkers().size(),
+        note(node));
+  }
+
+  private static String note(NodeStatus node) {
+    List<String> notes =
+        new ArrayList<>(List.of(node.getReason(), node.getFlapping() ? "flapping" : ""));
+    for (DeviceStatus device : node.getDevices()) {
+      if (!device.getProblem().isEmpty()) {
+        notes.add(device.getUuid() + ": " + device.getProblem());
+      }
+      if (device.getForeignMemoryMib() > 0) {
+        notes.add(device.getUuid() + ": " + device.getForeignMemoryMib() + " MiB used by no job");
+      }
+    }
+    return notes.stream().filter(note -> !note.isEmpty()).collect(joining("; "));
+  }
+
+  /** Running jobs, then the line, then the latest finished ones. A group is one row. */
+  private void jobs(PoolReport report) {
+    Map<String, List<JobStatus>> groups = report.byGroup();
+    Set<String> shown = new HashSet<>();
+    List<JobStatus> rows = new ArrayList<>(report.jobs());
+    rows.sort(
+        Comparator.comparing(StatusView::isFinished)
+            .thenComparing(job -> job.getState() == JobState.WAITING)
+            .thenComparing(job -> report.places().getOrDefault(job.getId(), Integer.MAX_VALUE))
+            .thenComparingLong(
+                job -> StatusView.isFinished(job) ? -job.getArrival() : job.getArrival()));
+    rows.removeIf(job -> !job.getGroup().isEmpty() && !shown.add(job.getGroup()));
+    table(
+        rows,
+        job -> job(report, job, groups.getOrDefault(job.getGroup(), List.of(job))),
+        "JOB",
+        "STATE",
+        "LINE",
+        "TEAM",
+        "USER",
+        "PRIORITY",
+        "WORKERS",
+        "GPUS EACH",
+        "NOTE");
+  }
+
+  private static List<?> job(PoolReport report, JobStatus job, List<JobStatus> members) {
+    boolean alone = members.size() == 1;
+    String note =
+        alone
+            ? (progress(job) + " " + job.getReason()).strip()
+            : counts(report.group(job.getGroup(), members));
+    return List.of(
+        alone ? job.getId() : job.getGroup(),
+        alone ? Names.of(job.getState()) : "group",
+        text(report.places().get(job.getId())),
+        job.getTeam(),
+        job.getUser(),
+        job.getPriority(),
+        alone ? size(job) : members.stream().mapToInt(JobStatus::getSize).sum(),
+        gpus(job.getShape()),
+        StringUtils.abbreviate(note, NOTE_CHARS));
+  }
+
+  private void detail(PoolReport report, JobStatus job) {
+    Map<String, Object> facts = new LinkedHashMap<>();
+    facts.put("Job", job.getId());
+    facts.put("Pool", report.pool());
+    facts.put("State", Names.of(job.getState()));
+    facts.put("Reason", job.getReason());
+    facts.put("Place in line", text(report.places().get(job.getId())));
+    facts.put("Expected start", time(job.getExpectedStartMs()));
+    facts.put("Team", job.getTeam());
+    facts.put("User", job.getUser());
+    facts.put("Group", job.getGroup());
+    facts.put("Priority", job.getPriority());
+    facts.put("Workers", size(job));
+    facts.put("GPUs each", gpus(job.getShape()));
+    facts.put("Submitted", time(job.getSubmittedMs()));
+    facts.put("GPU-hours", String.format(Locale.ROOT, "%.2f", job.getServiceGpuSeconds() / 3600));
+    facts.put("Preemptions", job.getPreemptions());
+    facts.put("Failures", job.getFailures());
+    facts.put("Progress", progress(job));
+    facts.put("Exit code", text(job.getExitCode()));
+    facts.put("Log", job.getLog());
+    facts.values().removeIf(""::equals);
+    TextTable table = new TextTable();
+    facts.forEach(table::row);
+    table.print(out);
+    table(
+        job.getWorkers(),
+        w ->
+            List.of(
+                w.getIndex(),
+                w.getAttempt(),
+                Names.of(w.getPhase()),
+                w.getNode(),
+                String.join(",", w.getDevices())),
+        "WORKER",
+        "ATTEMPT",
+        "PHASE",
+        "NODE",
+        "DEVICES");
+  }
+
+  private <T> void table(List<T> items, Function<T, List<?>> cells, String... headings) {
+    if (items.isEmpty()) {
+      return;
+    }
+    TextTable table = new TextTable(headings);
+    items.stream().limit(limit).forEach(item -> table.row(cells.apply(item).toArray()));
+    out.println();
+    table.print(out);
+    if (items.size() > limit) {
+      line("and " + (items.size() - limit) + " more; --limit 0 shows all");
+    }
+  }
+
+  private void line(String text) {
+    out.println(TextTable.plain(text));
+  }
+
+  private static String counts(PoolReport.Group group) {
+    return group.jobs()
+        + " jobs: "
+        + group.states().entrySet().stream()
+            .map(count -> count.getValue() + " " + Names.of(count.getKey()))
+            .collect(joining(", "));
+  }
+
+  private static String size(JobStatus job) {
+    return job.getSize()
+        + " of "
+        + job.getMinWorkers()
+        + (job.getMaxWorkers() > job.getMinWorkers() ? "-" + job.getMaxWorkers() : "");
+  }
+
+  private static String progress(JobStatus job) {
+    return job.getItems() == 0
+        ? ""
+        : job.getItemsDone()
+            + " of "
+            + job.getItems()
+            + " items ("
+            + 100 * job.getItemsDone() / job.getItems()
+            + "%)";
+  }
+
+  private static String gpus(Shape shape) {
+    return shape.getGpus() > 0 && shape.getMilli() == 0
+        ? shape.getGpuMemoryMib() + " MiB"
+        : gpus((long) shape.getGpus() * shape.getMilli());
+  }
+
+  private static String gpus(long milli) {
+    return BigDecimal.valueOf(milli, 3).stripTrailingZeros().toPlainString();
+  }
+
+  private static String time(long ms) {
+    return ms == 0 ? "" : Instant.ofEpochMilli(ms).truncatedTo(ChronoUnit.SECONDS).toString();
+  }
+
+  private static String text(@Nullable Integer number) {
+    return number == null ? "" : number.toString();
+  }
+}

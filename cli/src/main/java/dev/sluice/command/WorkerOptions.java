@@ -1,0 +1,140 @@
+package dev.sluice.command;
+
+import dev.sluice.config.BadInputException;
+import dev.sluice.config.Limits;
+import dev.sluice.schema.Feed;
+import dev.sluice.schema.Lane;
+import dev.sluice.schema.Shape;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+
+/** The options that describe one kind of worker: a job's own, or a further lane of a bag. */
+final class WorkerOptions {
+  private static final Pattern SIZE =
+      Pattern.compile("(?i)(\\d{1,10}(?:\\.\\d{1,9})?)\\s*(?:([MGT])i?B?)?");
+
+  @Option(
+      names = "--max-workers",
+      paramLabel = "N",
+      description = "An elastic job or a bag may grow to this. Default: --workers.")
+  int maxWorkers;
+
+  @Option(
+      names = "--gpus",
+      paramLabel = "N",
+      description = "For each worker: whole GPUs, a share such as 0.25, or 0. Default: 1.")
+  @Nullable String gpus;
+
+  @Option(
+      names = "--gpu-memory",
+      paramLabel = "SIZE",
+      description =
+          "Such as 10G. Without --gpus, a share of a GPU by memory; with whole GPUs, the least that each must have.")
+  @Nullable String gpuMemory;
+
+  @Option(
+      names = "--cpus",
+      paramLabel = "N",
+      description = "Cores for each worker, such as 4 or 0.5.")
+  String cpus = "0";
+
+  @Option(
+      names = "--memory",
+      paramLabel = "SIZE",
+      description =
+          "Main memory for each worker, such as 512M or 64G. Units are binary; a bare number is MiB.")
+  String memory = "0";
+
+  @Option(
+      names = "--model",
+      paramLabel = "NAME",
+      split = ",",
+      description = "The GPU models that will do. Default: any.")
+  List<String> models = new ArrayList<>();
+
+  @Option(
+      names = "--selector",
+      paramLabel = "KEY=VALUE",
+      description = "A label that the node must have.")
+  Map<String, String> selector = new LinkedHashMap<>();
+
+  @Option(
+      names = "--batch-size",
+      paramLabel = "N",
+      description = "Items in a bag's batch. Default: 1.")
+  long batchSize = 1;
+
+  @Option(
+      names = "--batch-capacity",
+      paramLabel = "N",
+      description = "Items that a worker may hold at once. Default: two batches.")
+  long batchCapacity;
+
+  @Option(
+      names = "--batch-priority",
+      paramLabel = "X",
+      description = "How much the bag prefers this kind of worker. Default: 1.")
+  double batchPriority = 1;
+
+  /** Reads these options as {@code gpus=0,cpus=8}. */
+  static Lane lane(String text) {
+    WorkerOptions lane = new WorkerOptions();
+    try {
+      new CommandLine(lane)
+          .parseArgs(
+              Arrays.stream(text.split(",(?=[^,]*=)", -1))
+                  .map(pair -> "--" + pair.strip())
+                  .toArray(String[]::new));
+    } catch (CommandLine.ParameterException e) {
+      throw new BadInputException("--lane " + text + ": " + e.getMessage(), e);
+    }
+    return new Lane(lane.shape(), lane.maxWorkers == 0 ? 1 : lane.maxWorkers, lane.feed());
+  }
+
+  Shape shape() {
+    int milli = gpus != null ? thousandths("--gpus", gpus) : gpuMemory == null ? 1000 : 0;
+    Limits.check(
+        milli < 1000 || milli % 1000 == 0, "--gpus must be a whole number, or a share of one GPU");
+    int devices = gpus == null ? 1 : (milli + 999) / 1000;
+    int gpuMemoryMib = gpuMemory == null ? 0 : mib("--gpu-memory", gpuMemory);
+    return new Shape(
+        devices,
+        Math.min(milli, 1000),
+        gpuMemoryMib,
+        thousandths("--cpus", cpus),
+        mib("--memory", memory),
+        models,
+        selector);
+  }
+
+  Feed feed() {
+    return new Feed(batchSize, batchCapacity, batchPriority);
+  }
+
+  private static int thousandths(String option, String text) {
+    Limits.check(
+        text.matches("\\d{1,6}|\\d{0,6}\\.\\d{1,3}"),
+        option + ": '" + text + "' is not a number such as 2 or 0.25, with at most three decimals");
+    return new BigDecimal(text).movePointRight(3).intValueExact();
+  }
+
+  private static int mib(String option, String text) {
+    Matcher size = SIZE.matcher(text);
+    Limits.check(
+        size.matches(), option + ": '" + text + "' is not a size; write it like 512M or 16G");
+    int unit = size.group(2) == null ? 0 : "MGT".indexOf(size.group(2).toUpperCase(Locale.ROOT));
+    double mib = Math.ceil(Math.scalb(Double.parseDouble(size.group(1)), 10 * unit));
+    Limits.check(mib <= Integer.MAX_VALUE, option + ": " + text + " is too large");
+    return (int) mib;
+  }
+}

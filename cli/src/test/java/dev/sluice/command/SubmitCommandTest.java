@@ -1,0 +1,102 @@
+package dev.sluice.command;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sluice.config.BadInputException;
+import dev.sluice.schema.JobSpec;
+import dev.sluice.schema.Shape;
+import dev.sluice.schema.Topology;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import picocli.CommandLine;
+
+class SubmitCommandTest {
+  @TempDir Path dir;
+
+  @ParameterizedTest
+  @CsvSource({
+    "--workers 1, 1, 1000, 0, 0, 0",
+    "--gpus 8 --cpus 0.5 --memory 1.5G, 8, 1000, 0, 500, 1536",
+    "--gpus .25 --memory 100, 1, 250, 0, 0, 100",
+    "--gpus 0, 0, 0, 0, 0, 0",
+    "--gpu-memory 10GiB, 1, 0, 10240, 0, 0",
+    "--gpus 1 --gpu-memory 40g, 1, 1000, 40960, 0, 0"
+  })
+  void readsShapes(String options, int gpus, int milli, int gpuMib, int cpuMilli, int mib)
+      throws IOException {
+    assertThat(spec(options).getShape())
+        .isEqualTo(new Shape(gpus, milli, gpuMib, cpuMilli, mib, List.of(), Map.of()));
+  }
+
+  @Test
+  void readsABagWithALane() throws IOException {
+    var bag =
+        spec("--items 90 --batch-size 5 --lane gpus=0.5,model=T4,V100,max-workers=4").getBag();
+    assertThat(bag.getItems()).isEqualTo(90);
+    assertThat(bag.getFeed().getBatchSize()).isEqualTo(5);
+    assertThat(bag.getLanes().get(0).getMaxWorkers()).isEqualTo(4);
+    assertThat(bag.getLanes().get(0).getShape().getModels()).containsExactly("T4", "V100");
+  }
+
+  @Test
+  void letsTheCommandLineOverrideAFile() throws IOException {
+    Path file =
+        Files.writeString(
+            dir.resolve("job.yaml"),
+            """
+        workers: 4
+        time_limit: 2h
+        topology: one-rack
+        movable: false
+        model: [A100, H100]
+        env: {VERSION: 1.10, MODE: slow, EMPTY: ""}
+        command: [python, train.py, --lr, 1e-3, "a,b"]
+        """);
+    JobSpec spec = spec("-f " + file + " --workers 2 --env MODE=fast --model T4,V100");
+    assertThat(spec.getWorkers()).isEqualTo(2);
+    assertThat(spec.getTimeLimitMs()).isEqualTo(7_200_000);
+    assertThat(spec.getTopology()).isEqualTo(Topology.ONE_RACK);
+    assertThat(spec.getMovable()).isFalse();
+    assertThat(spec.getShape().getModels()).containsExactly("T4", "V100");
+    assertThat(spec.getLaunch().getEnvironment())
+        .isEqualTo(Map.of("VERSION", "1.10", "MODE", "fast", "EMPTY", ""));
+    assertThat(spec.getLaunch().getCommand())
+        .containsExactly("python", "train.py", "--lr", "1e-3", "a,b");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "gpus: 1;wokers: 2 | line 2: unknown key 'wokers'; nearest: workers",
+        "gpus: 1;gpus: 2 | line 2: gpus is set twice",
+        "gpus: [1] | gpus needs a plain value",
+        "gpus: 1.5 | a whole number, or a share",
+        "workers: many | 'many' is not an int",
+        "memory: lots | is not a size",
+        "batch-size: 5 | need --items",
+        "topology: unknown | known: ",
+        "env: {a | not valid YAML",
+        "gpus: 1;---;gpus: 2 | expected one job"
+      })
+  void namesWhatIsWrongWithAFile(String lines, String message) throws IOException {
+    Path file = Files.writeString(dir.resolve("job.yaml"), lines.replace(';', '\n'));
+    assertThatThrownBy(() -> spec("-f " + file))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining(message);
+  }
+
+  private static JobSpec spec(String options) throws IOException {
+    SubmitCommand command = new SubmitCommand();
+    new CommandLine(command).parseArgs(options.split(" ", -1));
+    return command.job().spec();
+  }
+}
