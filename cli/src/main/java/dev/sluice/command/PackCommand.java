@@ -1,7 +1,5 @@
 package dev.sluice.command;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.sluice.config.Limits;
 import dev.sluice.config.Names;
 import dev.sluice.config.Placement;
@@ -19,14 +17,16 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** {@code sluice pack}. */
 @Command(
@@ -43,8 +43,6 @@ import picocli.CommandLine.Spec;
 final class PackCommand implements Callable<Integer> {
   private static final int DEFAULT_SEED = 42;
   private static final int MOST_RUNS = 1000;
-
-  @Spec CommandSpec spec;
 
   @Option(names = "--pods", required = true, paramLabel = "FILE", description = "A pod list.")
   Path podFile;
@@ -89,8 +87,7 @@ final class PackCommand implements Callable<Integer> {
       description = "Writes placed-pods.csv, unplaced-pods.csv and final-nodes.csv there.")
   @Nullable Path out;
 
-  @Option(names = "--json", description = "Prints one JSON object.")
-  boolean json;
+  @Mixin Output output;
 
   @Override
   public Integer call() throws IOException {
@@ -114,18 +111,13 @@ final class PackCommand implements Callable<Integer> {
 
     List<Summary> summaries = new ArrayList<>();
     for (String name : names) {
-      Summary summary = new Summary(Names.of(placement(name, firstSeed).name()));
-      for (int run = 0; run < runs; run++) {
-        summary.add(pack(pods, nodes, name, firstSeed + run));
-      }
-      summaries.add(summary);
-      if (!json) {
-        printRow(summary, summaries.size() == 1);
-      }
+      Stream<Packing> packings =
+          IntStream.range(0, runs).mapToObj(run -> pack(pods, nodes, name, firstSeed + run));
+      summaries.add(Summary.of(Names.of(placement(name, firstSeed).name()), packings));
     }
-    if (json) {
-      printJson(summaries.stream().map(Summary::json).toList());
-    }
+    output.print(
+        summaries.size() == 1 ? summaries.get(0) : Map.of("runs", summaries),
+        text -> printTable(summaries, text));
     return Sluice.OK;
   }
 
@@ -153,24 +145,30 @@ final class PackCommand implements Callable<Integer> {
     return Settings.of(text).placement();
   }
 
-  private void printRow(Summary summary, boolean first) {
-    PrintWriter stdout = spec.commandLine().getOut();
-    if (first) {
-      stdout.println(
-          "Percent of the GPUs allocated, by demand"
-              + (runs > 1 ? ": mean (standard deviation) of " + runs + " seeds" : ""));
-      stdout.println(Summary.HEADER);
+  private void printTable(List<Summary> summaries, PrintWriter text) {
+    text.println(
+        "Percent of the GPUs allocated, by demand"
+            + (runs > 1 ? ": mean (standard deviation) of " + runs + " seeds" : ""));
+    TextTable table =
+        new TextTable("PLACEMENT", "AT 100%", "AT 130%", "FINAL", "UNPLACED", "PODS/S");
+    for (Summary summary : summaries) {
+      table.row(
+          summary.placement(),
+          cell(summary.allocationAt100(), summary.deviationAt100()),
+          cell(summary.allocationAt130(), summary.deviationAt130()),
+          cell(summary.finalAllocation(), null),
+          summary.unplaced(),
+          summary.placementsPerS());
     }
-    stdout.println(summary.row());
-    stdout.flush();
+    table.print(text);
   }
 
-  private void printJson(List<? extends JsonNode> results) {
-    JsonNodeFactory nodes = JsonNodeFactory.instance;
-    JsonNode result =
-        results.size() == 1
-            ? results.get(0)
-            : nodes.objectNode().set("runs", nodes.arrayNode().addAll(results));
-    spec.commandLine().getOut().println(result.toPrettyString());
+  private static String cell(@Nullable Double mean, @Nullable Double deviation) {
+    if (mean == null) {
+      return "not reached";
+    }
+    return deviation == null
+        ? String.format(Locale.ROOT, "%.2f", mean)
+        : String.format(Locale.ROOT, "%.2f (%.2f)", mean, deviation);
   }
 }

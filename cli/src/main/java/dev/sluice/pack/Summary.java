@@ -1,108 +1,86 @@
 package dev.sluice.pack;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.ArrayList;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.OptionalDouble;
-import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One placement's figures, as means over its runs. */
-public final class Summary {
-  private static final String ROW = "%-15s %14s %14s %8s %10s %10s";
-  public static final String HEADER =
-      ROW.formatted("Placement", "At 100%", "At 130%", "Final", "Unplaced", "Pods/s");
+/**
+ * One placement's figures, as means over its seeds. Allocation and demand are in percent of the
+ * GPUs. A figure is null if demand never got that far, and a deviation if there was one seed.
+ */
+public record Summary(
+    String placement,
+    int seeds,
+    @JsonProperty("allocation_at_100") @Nullable Double allocationAt100,
+    @JsonProperty("allocation_at_130") @Nullable Double allocationAt130,
+    @JsonProperty("allocation_at_100_sd") @Nullable Double deviationAt100,
+    @JsonProperty("allocation_at_130_sd") @Nullable Double deviationAt130,
+    double finalAllocation,
+    double finalDemand,
+    long pods,
+    long unplaced,
+    long placementsPerS) {
 
+  /** What is kept of a packing, which can be large. */
   private record Run(
       OptionalDouble at100,
       OptionalDouble at130,
       double allocation,
       double demand,
-      double pods,
-      double unplaced,
-      double podsPerSecond) {}
+      int pods,
+      long unplaced,
+      double podsPerSecond) {
 
-  private final String placement;
-  private final List<Run> runs = new ArrayList<>();
-
-  public Summary(String placement) {
-    this.placement = placement;
-  }
-
-  public void add(Packing packing) {
-    runs.add(
-        new Run(
-            packing.allocationAt(100),
-            packing.allocationAt(130),
-            packing.finalAllocation(),
-            packing.finalDemand(),
-            packing.outcomes().size(),
-            (double) packing.unplaced(),
-            packing.podsPerSecond()));
-  }
-
-  public ObjectNode json() {
-    return JsonNodeFactory.instance
-        .objectNode()
-        .put("placement", placement)
-        .put("seeds", runs.size())
-        .put("allocation_at_100", rounded(mean(values(Run::at100))))
-        .put("allocation_at_130", rounded(mean(values(Run::at130))))
-        .put("allocation_at_100_sd", rounded(deviation(values(Run::at100))))
-        .put("allocation_at_130_sd", rounded(deviation(values(Run::at130))))
-        .put("final_allocation", rounded(meanOf(Run::allocation)))
-        .put("final_demand", rounded(meanOf(Run::demand)))
-        .put("pods", Math.round(meanOf(Run::pods)))
-        .put("unplaced", Math.round(meanOf(Run::unplaced)))
-        .put("placements_per_s", Math.round(meanOf(Run::podsPerSecond)));
-  }
-
-  public String row() {
-    return ROW.formatted(
-        placement,
-        cell(values(Run::at100)),
-        cell(values(Run::at130)),
-        twoPlaces(meanOf(Run::allocation)),
-        Math.round(meanOf(Run::unplaced)),
-        Math.round(meanOf(Run::podsPerSecond)));
-  }
-
-  private double[] values(Function<Run, OptionalDouble> figure) {
-    return runs.stream().flatMapToDouble(run -> figure.apply(run).stream()).toArray();
-  }
-
-  private double meanOf(ToDoubleFunction<Run> figure) {
-    return mean(runs.stream().mapToDouble(figure).toArray());
-  }
-
-  private static double mean(double[] values) {
-    return Arrays.stream(values).average().orElse(Double.NaN);
-  }
-
-  /** The sample standard deviation; NaN for fewer than two values. */
-  private static double deviation(double[] values) {
-    double mean = mean(values);
-    double squares = Arrays.stream(values).map(value -> (value - mean) * (value - mean)).sum();
-    return values.length < 2 ? Double.NaN : Math.sqrt(squares / (values.length - 1));
-  }
-
-  private static @Nullable Double rounded(double value) {
-    return Double.isNaN(value) ? null : Math.round(value * 1e4) / 1e4;
-  }
-
-  private static String cell(double[] values) {
-    if (values.length == 0) {
-      return "not reached";
+    static Run of(Packing packing) {
+      return new Run(
+          packing.allocationAt(100),
+          packing.allocationAt(130),
+          packing.finalAllocation(),
+          packing.finalDemand(),
+          packing.outcomes().size(),
+          packing.unplaced(),
+          packing.podsPerSecond());
     }
-    return twoPlaces(mean(values))
-        + (values.length > 1 ? " (" + twoPlaces(deviation(values)) + ")" : "");
   }
 
-  private static String twoPlaces(double value) {
-    return String.format(Locale.ROOT, "%.2f", value);
+  public static Summary of(String placement, Stream<Packing> packings) {
+    List<Run> runs = packings.map(Run::of).toList();
+    double[] at100 = runs.stream().flatMapToDouble(run -> run.at100().stream()).toArray();
+    double[] at130 = runs.stream().flatMapToDouble(run -> run.at130().stream()).toArray();
+    return new Summary(
+        placement,
+        runs.size(),
+        mean(at100),
+        mean(at130),
+        deviation(at100),
+        deviation(at130),
+        mean(runs, Run::allocation),
+        mean(runs, Run::demand),
+        Math.round(mean(runs, Run::pods)),
+        Math.round(mean(runs, Run::unplaced)),
+        Math.round(mean(runs, Run::podsPerSecond)));
+  }
+
+  private static double mean(List<Run> runs, ToDoubleFunction<Run> figure) {
+    return rounded(runs.stream().mapToDouble(figure).average().orElseThrow());
+  }
+
+  private static @Nullable Double mean(double[] values) {
+    return values.length == 0 ? null : rounded(Arrays.stream(values).sum() / values.length);
+  }
+
+  /** The sample standard deviation. */
+  private static @Nullable Double deviation(double[] values) {
+    double mean = Arrays.stream(values).sum() / values.length;
+    double squares = Arrays.stream(values).map(value -> (value - mean) * (value - mean)).sum();
+    return values.length < 2 ? null : rounded(Math.sqrt(squares / (values.length - 1)));
+  }
+
+  private static double rounded(double value) {
+    return Math.round(value * 1e4) / 1e4;
   }
 }

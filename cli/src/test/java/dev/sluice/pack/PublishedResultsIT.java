@@ -1,13 +1,15 @@
 package dev.sluice.pack;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import dev.sluice.config.Placement;
 import dev.sluice.config.Settings;
 import dev.sluice.workload.NodeRow;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -51,28 +53,29 @@ class PublishedResultsIT {
           """)
   void aBaselineIsReproduced(
       String placement, String pods, double at100, double sd100, double at130, double sd130) {
-    JsonNode means = means(placement, pods);
-    assertThat(means.path("allocation_at_100").asDouble())
-        .isCloseTo(at100, within(Math.max(0.3, 1.5 * sd100)));
-    assertThat(means.path("allocation_at_130").asDouble())
-        .isCloseTo(at130, within(Math.max(0.3, 1.5 * sd130)));
+    Summary means = means(placement, pods);
+    assertThat(means.allocationAt100()).isCloseTo(at100, within(Math.max(0.3, 1.5 * sd100)));
+    assertThat(means.allocationAt130()).isCloseTo(at130, within(Math.max(0.3, 1.5 * sd130)));
   }
 
   @ParameterizedTest
   @CsvSource({"default, 0.45", "gpushare100, 0.3", "gpuspec33, 4", "multigpu50, 0", "cpu250, 0.8"})
   void fgdPlusBeatsFgd(String pods, double gain) {
-    assertThat(means("fgd-plus", pods).path("allocation_at_100").asDouble())
-        .isGreaterThanOrEqualTo(means("fgd", pods).path("allocation_at_100").asDouble() + gain);
+    double fgd = requireNonNull(means("fgd", pods).allocationAt100());
+    assertThat(means("fgd-plus", pods).allocationAt100()).isGreaterThanOrEqualTo(fgd + gain);
   }
 
-  private static JsonNode means(String placement, String list) {
+  private static Summary means(String placement, String list) {
     List<Pod> pods = Openb.pods(list);
     List<NodeRow> nodes = Openb.nodes();
-    Summary summary = new Summary(placement);
-    for (int seed = 42; seed <= 51; seed++) {
-      Settings settings = Settings.of(Map.of("placement", placement, "seed", "" + seed));
-      summary.add(Experiment.sampled(pods, nodes, seed).run(settings.placement()));
-    }
-    return summary.json();
+    return Summary.of(
+        placement,
+        IntStream.rangeClosed(42, 51)
+            .mapToObj(
+                seed -> Experiment.sampled(pods, nodes, seed).run(settings(placement, seed))));
+  }
+
+  private static Placement settings(String placement, int seed) {
+    return Settings.of(Map.of("placement", placement, "seed", Integer.toString(seed))).placement();
   }
 }

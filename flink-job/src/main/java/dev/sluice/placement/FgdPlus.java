@@ -16,7 +16,7 @@ import java.util.Map;
 final class FgdPlus implements DeviceScorer {
   private static final double UNFED_WEIGHT = 0.15;
   private static final double CPU_MARGIN = 1.25;
-  private static final double SCARCITY_WEIGHT = 0.5;
+  private static final double SCARCITY_WEIGHT = 0.75;
   private static final double FIT_WEIGHT = 0.3;
 
   /** Scores are rounded to this many steps a milli-GPU, so that noise breaks no tie. */

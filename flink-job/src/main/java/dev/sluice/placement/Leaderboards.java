@@ -25,7 +25,7 @@ final class Leaderboards {
   /** A rated room, which remembers its last score for the next host that has the same room. */
   private static final class Room {
     private final Scorer.Rating rating;
-    private @Nullable Ranking scoredFor;
+    private @Nullable Piece scoredFor;
     private long score;
 
     Room(Scorer.Rating rating) {
@@ -45,6 +45,10 @@ final class Leaderboards {
   private final long[] lastChange;
   private long changesRead;
 
+  // The piece last scored, and what the scorer is shown of it.
+  private @Nullable Piece lastPiece;
+  private @Nullable Shape lastMerged;
+
   Leaderboards(Board board, Scorer scorer) {
     this.board = board;
     this.scorer = scorer;
@@ -63,7 +67,32 @@ final class Leaderboards {
   }
 
   long score(Piece piece, Host host) {
-    return room(host).rating.score(piece.merged());
+    Shape shape = piece.shape();
+    if (host.space().freeMilli() < shape.leastMilli() || !host.isSelectedBy(shape)) {
+      return Tournament.NO_ROOM;
+    }
+    Room room = room(host);
+    if (!isSame(piece, room.scoredFor)) {
+      room.scoredFor = piece;
+      room.score =
+          host.space().fit(shape) < piece.workers()
+              ? Tournament.NO_ROOM
+              : room.rating.score(merged(piece));
+    }
+    return room.score;
+  }
+
+  private Shape merged(Piece piece) {
+    if (lastMerged == null || !isSame(piece, lastPiece)) {
+      lastPiece = piece;
+      lastMerged = piece.merged();
+    }
+    return lastMerged;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // A miss costs less than comparing shapes by value.
+  private static boolean isSame(Piece piece, @Nullable Piece other) {
+    return other != null && piece.shape() == other.shape() && piece.workers() == other.workers();
   }
 
   private Ranking ranking(Piece piece) {
@@ -109,7 +138,7 @@ final class Leaderboards {
   private final class Ranking {
     private final Piece piece;
     private final Tournament tournament;
-    private @Nullable Shape merged;
+
     private long changesSeen = -1;
 
     Ranking(Piece piece, Tournament tournament) {
@@ -126,7 +155,7 @@ final class Leaderboards {
         for (long change = changesSeen; change < changes; change++) {
           int host = board.changed(change);
           if (lastChange[host] == change) {
-            tournament.update(host, score(hosts.get(host)));
+            tournament.update(host, score(piece, hosts.get(host)));
           }
         }
       }
@@ -135,32 +164,9 @@ final class Leaderboards {
 
     private void rescoreAll() {
       for (int host = 0; host < hosts.size(); host++) {
-        tournament.enter(host, score(hosts.get(host)));
+        tournament.enter(host, score(piece, hosts.get(host)));
       }
       tournament.playAll();
-    }
-
-    private long score(Host host) {
-      Shape shape = piece.shape();
-      if (host.space().freeMilli() < shape.leastMilli() || !host.isSelectedBy(shape)) {
-        return Tournament.NO_ROOM;
-      }
-      Room room = room(host);
-      if (room.scoredFor != this) {
-        room.scoredFor = this;
-        room.score =
-            host.space().fit(shape) < piece.workers()
-                ? Tournament.NO_ROOM
-                : room.rating.score(merged());
-      }
-      return room.score;
-    }
-
-    private Shape merged() {
-      if (merged == null) {
-        merged = piece.merged();
-      }
-      return merged;
     }
   }
 }
