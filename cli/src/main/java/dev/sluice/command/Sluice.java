@@ -3,6 +3,7 @@ package dev.sluice.command;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.config.BadInputException;
+import dev.sluice.schema.Schemas;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -76,6 +77,7 @@ public final class Sluice {
 
   /** The whole command tree. Commands write to its streams, so tests can capture them. */
   public static CommandLine commandLine() {
+    Schemas.trust();
     return new CommandLine(new Sluice())
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)

@@ -16,7 +16,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import picocli.CommandLine;
 
 class SubmitCommandTest {
   @TempDir Path dir;
@@ -95,8 +94,8 @@ class SubmitCommandTest {
   }
 
   private static JobSpec spec(String options) throws IOException {
-    SubmitCommand command = new SubmitCommand();
-    new CommandLine(command).parseArgs(options.split(" ", -1));
+    var parsed = Sluice.commandLine().parseArgs(("submit " + options).split(" ", -1));
+    SubmitCommand command = parsed.subcommand().commandSpec().commandLine().getCommand();
     return command.job().spec();
   }
 }
