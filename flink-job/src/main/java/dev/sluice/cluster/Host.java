@@ -41,6 +41,11 @@ public final class Host {
     return index;
   }
 
+  /** Whether nothing but its room differs from a host with these. */
+  public boolean isLike(String otherRack, Map<String, String> otherLabels, Space otherWhenEmpty) {
+    return rack.equals(otherRack) && labels.equals(otherLabels) && whenEmpty.equals(otherWhenEmpty);
+  }
+
   public boolean isSelectedBy(Shape shape) {
     return shape.selector().isEmpty() || labels.entrySet().containsAll(shape.selector().entrySet());
   }

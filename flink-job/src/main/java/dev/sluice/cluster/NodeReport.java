@@ -2,8 +2,8 @@ package dev.sluice.cluster;
 
 import java.util.List;
 
-/** A change in a node, as its whole state. */
-public record NodeReport(Heartbeat heartbeat, boolean silent, List<Gauge> gauges) {
+/** A change in a node, as its whole state. The schema of this name describes the fields. */
+public record NodeReport(Heartbeat heartbeat, boolean silent, boolean late, List<Gauge> gauges) {
   public NodeReport {
     gauges = List.copyOf(gauges);
   }

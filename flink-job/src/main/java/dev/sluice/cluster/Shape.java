@@ -48,6 +48,10 @@ public record Shape(
     return new Shape(gpus, WHOLE, 0, 0, 0, List.of(), Map.of());
   }
 
+  public Shape withModels(List<String> only) {
+    return new Shape(gpus, milli, gpuMemoryMib, cpuMilli, memoryMib, only, selector);
+  }
+
   public boolean isShare() {
     return gpus == 1 && milli < WHOLE;
   }

@@ -161,6 +161,14 @@ public final class Bag {
     return dispatcher.status(workerId).load();
   }
 
+  /** What the worker has been sent and has not reported on. */
+  public List<Batch> batchesOf(long workerId) {
+    return inFlight.values().stream()
+        .map(InFlight::batch)
+        .filter(batch -> batch.workerId() == workerId)
+        .toList();
+  }
+
   /** The batch to send now, if any. */
   public Optional<Batch> next() {
     if (pending.items() == 0 || hasFailed()) {
@@ -225,11 +233,7 @@ public final class Bag {
    * Removes a worker, if it is there, and returns its batches to pending at no cost in attempts.
    */
   public List<Batch> revoke(long workerId) {
-    List<Batch> lost =
-        inFlight.values().stream()
-            .map(InFlight::batch)
-            .filter(batch -> batch.workerId() == workerId)
-            .toList();
+    List<Batch> lost = batchesOf(workerId);
     for (Batch batch : lost) {
       inFlight.remove(batch.id());
       pending.add(batch.range());

@@ -9,6 +9,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Makes the placer that a pool's settings name. */
 public final class Placers {
@@ -21,8 +22,8 @@ public final class Placers {
 
   /** As above. The listener gets the graph of each flow round that is solved, as DIMACS text. */
   public static Placer create(
-      Placement settings, Board board, Demand demand, Consumer<String> flowRounds) {
-    return build(settings, board, demand, graph -> flowRounds.accept(dimacs(graph)));
+      Placement settings, Board board, Demand demand, Consumer<Supplier<String>> flowRounds) {
+    return build(settings, board, demand, graph -> flowRounds.accept(() -> dimacs(graph)));
   }
 
   private static Placer build(

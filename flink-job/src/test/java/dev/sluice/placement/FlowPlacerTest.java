@@ -99,7 +99,9 @@ class FlowPlacerTest {
 
   private List<List<String>> together(String costs, List<Request> batch) {
     Placement flow = Settings.of(Map.of("placement", "flow", "flow.costs", costs)).placement();
-    return Placers.create(flow, board, new Demand(), rounds::add).placeTogether(batch).stream()
+    return Placers.create(flow, board, new Demand(), text -> rounds.add(text.get()))
+        .placeTogether(batch)
+        .stream()
         .map(fits -> describe(fits))
         .toList();
   }

@@ -1,0 +1,28 @@
+package dev.sluice.cluster;
+
+/** What a policy keeps about a job. The schema of this name describes the fields. */
+public record Grade(int queue, int bucket, double index, long rescuedUntilMs, boolean idle) {
+  public static Grade first(int queue) {
+    return new Grade(queue, -1, 0, 0, false);
+  }
+
+  public boolean isRescued() {
+    return rescuedUntilMs > 0;
+  }
+
+  public Grade inQueue(int newQueue) {
+    return new Grade(newQueue, bucket, index, rescuedUntilMs, idle);
+  }
+
+  public Grade inBucket(int newBucket, double newIndex) {
+    return new Grade(queue, newBucket, newIndex, rescuedUntilMs, idle);
+  }
+
+  public Grade rescuedUntil(long progressMs) {
+    return new Grade(queue, bucket, index, progressMs, idle);
+  }
+
+  public Grade asIdle(boolean isIdle) {
+    return new Grade(queue, bucket, index, rescuedUntilMs, isIdle);
+  }
+}

@@ -1,0 +1,27 @@
+package dev.sluice.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.config.Settings;
+import dev.sluice.message.Cause;
+import dev.sluice.state.StoredJob;
+
+/** Who may use a node that is set aside for another job: only those that cannot delay it. */
+final class Backfill {
+  private Backfill() {}
+
+  static boolean allows(Pool pool, Job job, Node node) {
+    Job claimant = node.claimant;
+    if (claimant == null || claimant == job || job.priority > claimant.priority) {
+      return true;
+    }
+    StoredJob.Claim claim = requireNonNull(claimant.claim);
+    if (claim.cause() == Cause.FRAGMENTATION) {
+      return false;
+    }
+    boolean yields = job.resumes() && pool.is(Settings.PREEMPTION);
+    boolean endsInTime =
+        job.timeLimitMs > 0 && pool.nowMs + job.timeLimitMs <= claim.expectedStartMs();
+    return yields || endsInTime;
+  }
+}

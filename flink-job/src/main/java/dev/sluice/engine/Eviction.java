@@ -1,0 +1,154 @@
+package dev.sluice.engine;
+
+import dev.sluice.message.Cause;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the workers that must go for one need. Candidates are offered cheapest first until there is
+ * enough, and those that prove unnecessary are then spared, dearest first.
+ */
+final class Eviction {
+  private record Victim(Job job, List<Worker> workers, Cause rule, boolean whole) {}
+
+  private final Pool pool;
+  private final Draft draft;
+  private Need need;
+  private final List<Victim> victims = new ArrayList<>();
+  private final Set<Worker> chosen = new HashSet<>();
+  private @Nullable Clearing clearing;
+
+  Eviction(Pool pool, Draft draft, Need need) {
+    this.pool = pool;
+    this.draft = draft;
+    this.need = need;
+  }
+
+  boolean isEnough() {
+    return clearing != null && clearing.isEnough() && need.isWithinLimit();
+  }
+
+  /** The job's workers in the draft that are not yet among the victims. */
+  List<Worker> remaining(Job job) {
+    List<Worker> all = draft.workers(job);
+    return chosen.isEmpty()
+        ? all
+        : all.stream().filter(worker -> !chosen.contains(worker)).toList();
+  }
+
+  /**
+   * Offers single workers of the job, the last first, as long as it keeps {@code least} of its own
+   * shape.
+   */
+  void shrink(Job job, int least, Function<List<Worker>, Cause> rule) {
+    List<Worker> workers = remaining(job);
+    if (workers.size() <= least) {
+      return;
+    }
+    long spare = workers.stream().filter(worker -> worker.slot.lane() == 0).count() - least;
+    boolean overLimit = job.team == need.job().team && !need.isWithinLimit();
+    for (int i = workers.size() - 1; i >= 0 && !isEnough(); i--) {
+      Worker worker = workers.get(i);
+      Cause cause = worker.slot.lane() > 0 || spare > 0 ? rule.apply(List.of(worker)) : Cause.NONE;
+      if (cause != Cause.NONE && (overLimit || clearing().couldUse(worker))) {
+        spare -= worker.slot.lane() == 0 ? 1 : 0;
+        offer(new Victim(job, List.of(worker), cause, false));
+      }
+    }
+  }
+
+  void stop(Job job, Cause rule) {
+    offer(new Victim(job, List.copyOf(remaining(job)), rule, true));
+  }
+
+  /** Settles for as many workers as the candidates offered so far make room for. */
+  void settleForLess() {
+    if (!isEnough()) {
+      long headroom =
+          need.shape().gpus() == 0
+              ? need.workers()
+              : need.job().team.target.headroomMilli(need.model()) / need.shape().leastMilli();
+      need = need.withWorkers((int) Math.max(1, Math.min(clearing().fit(), headroom)));
+      clearing = new Clearing(pool, need);
+      victims.forEach(victim -> clearing().free(victim.workers));
+    }
+  }
+
+  /**
+   * Makes the changes in the draft and places the need, or changes nothing.
+   *
+   * @param stopped hears of each job that loses all its workers
+   */
+  boolean carryOut(Consumer<Job> stopped) {
+    boolean enough = isEnough();
+    if (enough) {
+      spareUnnecessary();
+    }
+    victims.forEach(victim -> charge(victim, 1));
+    int mark = draft.mark();
+    if (enough) {
+      victims.forEach(victim -> draft.removeAll(victim.workers));
+    }
+    if (!enough || !draft.place(need)) {
+      draft.undo(mark);
+      return false;
+    }
+    for (Victim victim : victims) {
+      Draft.Plan plan = draft.plan(victim.job);
+      plan.cause = victim.rule;
+      plan.by = need.job();
+      if (victim.whole) {
+        stopped.accept(victim.job);
+      }
+    }
+    return true;
+  }
+
+  private void spareUnnecessary() {
+    Set<Job> stopped = new HashSet<>();
+    for (int i = victims.size() - 1; i >= 0; i--) {
+      Victim victim = victims.get(i);
+      if (stopped.contains(victim.job)) {
+        continue;
+      }
+      clearing().retake(victim.workers);
+      charge(victim, 1);
+      if (isEnough()) {
+        victims.remove(i);
+      } else {
+        clearing().free(victim.workers);
+        charge(victim, -1);
+        if (victim.whole) {
+          stopped.add(victim.job);
+        }
+      }
+    }
+  }
+
+  private void offer(Victim victim) {
+    victims.add(victim);
+    if (victim.job.isResizable()) {
+      chosen.addAll(victim.workers);
+    }
+    clearing().free(victim.workers);
+    charge(victim, -1);
+  }
+
+  /** Teams' targets follow the search, since who may be displaced depends on them. */
+  private static void charge(Victim victim, long sign) {
+    victim.workers.forEach(
+        worker -> victim.job.team.target.add(worker.model, sign * worker.slot.totalMilli()));
+  }
+
+  private Clearing clearing() {
+    if (clearing == null) {
+      clearing = new Clearing(pool, need);
+    }
+    return clearing;
+  }
+}

@@ -1,0 +1,163 @@
+package dev.sluice.engine;
+
+import dev.sluice.config.Settings;
+import dev.sluice.message.Cause;
+import dev.sluice.message.Entry;
+import dev.sluice.message.JobEvent;
+import dev.sluice.message.Order;
+import dev.sluice.message.Origin;
+import dev.sluice.policy.Policy;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+
+/** Applies journal entries, and the requests in them once they are accepted. It decides nothing. */
+final class Inputs {
+  private final Pool pool;
+  private final Reports reports;
+
+  Inputs(Pool pool) {
+    this.pool = pool;
+    this.reports = new Reports(pool);
+  }
+
+  /** Whether the entry is a request that now awaits its answer. */
+  boolean apply(long offset, long timeMs, Entry entry) {
+    long stepMs = pool.offset < 0 ? 0 : Math.max(0, timeMs - pool.timeMs);
+    pool.nowMs += Math.min(stepMs, pool.settings.get(Settings.MAX_STEP_MS));
+    pool.offset = offset;
+    pool.timeMs = timeMs;
+    if (entry instanceof Entry.Node node) {
+      reports.apply(node.report());
+    } else if (entry instanceof Entry.Tick) {
+      forgetFinished();
+    } else if (entry instanceof Entry.Start start) {
+      pool.engineVersion = start.engineVersion();
+      change(start.settings(), pool.configured);
+    } else if (entry instanceof Entry.Request request && take(request)) {
+      if (request instanceof Entry.Job job && job.event() instanceof JobEvent.News news) {
+        hear(job.team(), news);
+        return false;
+      }
+      return true;
+    }
+    return false;
+  }
+
+  /** Takes each record once, and none while one before it is missing: that one will come again. */
+  private boolean take(Entry.Request request) {
+    Origin origin = request.origin();
+    String partition = origin.topicId() + "/" + origin.partition();
+    long last = pool.taken.getOrDefault(partition, -1L);
+    boolean next = request.previousOffset() <= last && last < origin.offset();
+    if (next) {
+      pool.taken.put(partition, origin.offset());
+    }
+    return next;
+  }
+
+  private void hear(String team, JobEvent.News news) {
+    Job job = pool.jobs.get(news.job());
+    if (job == null
+        || job.outcome != null
+        || !Requests.mayTouch(team, job)
+        || Requests.isStale(news.attempt(), job)) {
+      return;
+    }
+    if (news instanceof JobEvent.Progress progress) {
+      job.estimates = job.estimates.with(progress.progress());
+      Meters.read(pool, job);
+    } else {
+      Bags.hear(pool, job, news);
+    }
+  }
+
+  void accept(Entry.Request request) {
+    pool.changed = true;
+    if (request instanceof Entry.Control control) {
+      obey(control.control());
+    } else if (request instanceof Entry.Job entry
+        && entry.event() instanceof JobEvent.Submit submit) {
+      Job job = new Job(Job.submitted(submit.job(), submit.spec(), pool), Pool.NO_TEAM);
+      pool.arrivals++;
+      pool.jobs.put(job.id, job);
+      pool.demand.observe(job.spec.shape(), job.spec.workers());
+      pool.enlist(job);
+      pool.touch(job);
+    } else if (request instanceof Entry.Job entry) {
+      Requests.subjects(pool, entry).forEach(job -> change(job, entry.event()));
+    }
+  }
+
+  private void change(Job job, JobEvent event) {
+    if (event instanceof JobEvent.Update update) {
+      job.priority = Objects.requireNonNullElse(update.priority(), job.priority);
+      job.timeLimitMs = Objects.requireNonNullElse(update.timeLimitMs(), job.timeLimitMs);
+    } else if (event instanceof JobEvent.Hold) {
+      job.held = true;
+    } else if (event instanceof JobEvent.Unhold && job.held) {
+      job.held = false;
+      job.cause = Cause.NONE;
+      job.waitingSinceMs = pool.nowMs;
+    }
+    pool.touch(job);
+  }
+
+  private void obey(Order order) {
+    if (order instanceof Order.Configure configure) {
+      change(pool.deployed, Requests.configured(pool, configure));
+    } else if (order instanceof Order.Undrain undrain) {
+      Node node = pool.node(undrain.node());
+      node.watches.replaceAll(
+          (uuid, watch) ->
+              undrain.devices().isEmpty() || undrain.devices().contains(uuid)
+                  ? watch.drained(null, false)
+                  : watch);
+      if (undrain.devices().isEmpty()) {
+        node.drained = null;
+        node.launchFailures = List.of();
+      }
+      pool.ledger.survey(node);
+      node.jobs().forEach(pool::touch);
+      pool.listener.nodeChanged(node.name);
+    }
+  }
+
+  private void change(Map<String, String> deployed, Map<String, String> configured) {
+    pool.changed = true;
+    pool.deployed = deployed;
+    pool.configured = configured;
+    if (Pool.overlay(deployed, configured).equals(pool.settings.text())) {
+      return;
+    }
+    boolean advised = pool.is(Settings.ADVISE_ONLY);
+    Policy oldPolicy = pool.policy;
+    pool.derive();
+    pool.pastUse
+        .keySet()
+        .removeIf(
+            team -> !pool.teams.containsKey(team) && !pool.settings.teams().containsKey(team));
+    pool.teams.values().forEach(team -> Meters.read(pool, team));
+    if (oldPolicy.getClass() != pool.policy.getClass()) {
+      pool.jobs.keySet().forEach(pool.listener::jobChanged);
+    }
+    for (Node node :
+        advised && !pool.is(Settings.ADVISE_ONLY) ? pool.nodesByName() : List.<Node>of()) {
+      // No node has had an assignment meanwhile. Joining again brings one.
+      node.joinedIncarnation = -1;
+      pool.ledger.survey(node);
+      pool.listener.nodeChanged(node.name);
+    }
+  }
+
+  private void forgetFinished() {
+    NavigableSet<Job> finished = pool.index.finished;
+    while (!finished.isEmpty()
+        && (finished.size() > pool.settings.get(Settings.REMEMBER_JOBS)
+            || finished.first().finishedMs + pool.settings.get(Settings.REMEMBER_MS)
+                < pool.nowMs)) {
+      pool.forget(finished.first());
+    }
+  }
+}

@@ -1,0 +1,255 @@
+package dev.sluice.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.cluster.BagSpec;
+import dev.sluice.config.Settings;
+import dev.sluice.message.Cause;
+import dev.sluice.policy.Growth;
+import dev.sluice.policy.Room;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Sizes elastic jobs and bags. The policy divides a count of spare room; this makes that real,
+ * taking a worker from one job only when another can really use its place.
+ */
+final class Sizing {
+  /** How often the policy is asked again, with the jobs that did not fit capped. */
+  private static final int MOST_TRIES = 4;
+
+  /** How many waiting jobs of one kind the policy gets to choose from. */
+  private static final int MOST_STARTABLE = 4096;
+
+  private final Pool pool;
+  private final Draft draft;
+  private final Map<Job, Integer> caps = new HashMap<>();
+  private final Set<Bucket> unstartable = new HashSet<>();
+
+  Sizing(Pool pool, Draft draft) {
+    this.pool = pool;
+    this.draft = draft;
+  }
+
+  void run() {
+    List<Job> jobs = new ArrayList<>(pool.index.resizable);
+    draft.plans().stream()
+        .map(plan -> plan.job)
+        .filter(job -> !job.isAdmitted() && job.isResizable())
+        .forEach(jobs::add);
+    jobs.removeIf(job -> draft.workers(job).isEmpty());
+    jobs.sort(Index.LINE_ORDER);
+    List<Job> elastic = jobs.stream().filter(job -> job.bag == null).toList();
+    Optional<Growth> growth = pool.policy.growth();
+    if (growth.isPresent()) {
+      divide(growth.get(), elastic);
+    } else {
+      // A job that was shrunk for another gets back what it asks, when that is free.
+      elastic.stream()
+          .filter(job -> !isSettling(job))
+          .forEach(job -> grow(job, 0, pool.ask(job) - size(job), List.of()));
+    }
+    for (Job job : jobs) {
+      BagSpec bag = job.spec.bag();
+      for (int lane = 0; bag != null && lane <= bag.lanes().size(); lane++) {
+        grow(job, lane, Bags.wanted(job, lane, draft.workers(job)), List.of());
+      }
+    }
+  }
+
+  private void divide(Growth growth, List<Job> jobs) {
+    int waiting = pool.index.waiting();
+    for (Draft.Plan plan : draft.plans()) {
+      waiting += (plan.workers.isEmpty() ? 1 : 0) - (plan.job.isAdmitted() ? 0 : 1);
+    }
+    int mark = draft.mark();
+    for (int tries = 1; ; tries++) {
+      Room room = room(jobs, waiting);
+      growth.grow(room);
+      if (realise(room) || tries == MOST_TRIES) {
+        room.admitted().forEach(this::trim);
+        return;
+      }
+      draft.undo(mark);
+    }
+  }
+
+  private Room room(List<Job> jobs, int waiting) {
+    long spareMilli = pool.board.freeMilli();
+    boolean preempts = Preemption.isAllowed(pool, draft);
+    List<Room.Part> parts = new ArrayList<>(jobs.size());
+    for (Job job : jobs) {
+      int size = size(job);
+      boolean yields = !job.isAdmitted() || (preempts && Displacement.isStoppable(pool, job));
+      boolean settling = isSettling(job);
+      int base = settling || !yields ? size : Math.min(size, pool.ask(job));
+      boolean compactable = !job.isAdmitted() || (yields && job.team.displaceable.contains(job));
+      int most = settling ? size : caps.getOrDefault(job, job.spec.maxWorkers());
+      parts.add(new Room.Part(job, compactable ? job.spec.minWorkers() : base, base, most));
+      spareMilli += (long) (size - base) * job.spec.shape().leastMilli();
+    }
+    return new Room(spareMilli, parts, waiting, this::startable);
+  }
+
+  private List<Room.Part> startable(long spareMilli) {
+    List<Job> jobs = new ArrayList<>();
+    for (Team team : pool.teams.values()) {
+      for (Bucket bucket : team.line()) {
+        if (!unstartable.contains(bucket)
+            && (long) bucket.key.minWorkers() * bucket.key.shape().leastMilli() <= spareMilli) {
+          bucket.jobs.stream()
+              .filter(job -> draft.workers(job).isEmpty())
+              .limit(MOST_STARTABLE)
+              .forEach(jobs::add);
+        }
+      }
+    }
+    return jobs.stream()
+        .map(
+            job ->
+                new Room.Part(
+                    job,
+                    0,
+                    0,
+                    caps.getOrDefault(
+                        job, job.bag == null ? job.spec.maxWorkers() : job.spec.minWorkers())))
+        .toList();
+  }
+
+  /** Whether every job got what the policy gave it. Those that did not are capped. */
+  private boolean realise(Room room) {
+    List<Room.Part> givers = new ArrayList<>(room.admitted());
+    givers.removeIf(part -> part.workers() >= size(job(part)));
+    Collections.reverse(givers);
+    boolean whole = true;
+    for (Room.Part part : room.started()) {
+      Bucket bucket = requireNonNull(Index.keys(job(part)).bucket);
+      if (unstartable.contains(bucket) || !start(job(part), givers)) {
+        unstartable.add(bucket);
+        whole = false;
+      }
+    }
+    // A job that has just been resized gives workers only to one that would otherwise wait.
+    givers.removeIf(part -> isSettling(job(part)));
+    for (Room.Part part :
+        Stream.concat(room.admitted().stream(), room.started().stream()).toList()) {
+      Job job = job(part);
+      if (size(job) > 0 && part.workers() > size(job)) {
+        if (pays(job, part.workers())) {
+          grow(job, 0, part.workers() - size(job), givers);
+        }
+        if (part.workers() > size(job)) {
+          caps.put(job, size(job));
+          whole = false;
+        }
+      }
+    }
+    return whole;
+  }
+
+  private boolean start(Job job, List<Room.Part> givers) {
+    return !pool.groups.isFull(job)
+        && Need.options(pool, job, 0, job.spec.minWorkers()).stream()
+            .anyMatch(need -> draft.place(need) || eviction(need, givers).carryOut(stopped -> {}));
+  }
+
+  /** Adds up to so many workers: first those that the draft took from it, which need no restart. */
+  private void grow(Job job, int lane, int more, List<Room.Part> givers) {
+    if (more <= 0) {
+      return;
+    }
+    int wanted = size(job) + more;
+    for (Worker worker : draft.plan(job).lost()) {
+      if (size(job) < wanted && worker.slot.lane() == lane && !hasIndexOf(job, worker)) {
+        draft.restore(List.of(worker));
+      }
+    }
+    for (Need option : Need.options(pool, job, lane, more)) {
+      Need need = option.withWorkers(wanted - size(job)).only(node -> isNearPeers(job, node));
+      if (need.workers() > 0 && !draft.place(need)) {
+        Eviction eviction = eviction(need, givers);
+        eviction.settleForLess();
+        eviction.carryOut(stopped -> {});
+      }
+    }
+  }
+
+  private Eviction eviction(Need need, List<Room.Part> givers) {
+    Eviction eviction = new Eviction(pool, draft, need);
+    for (int i = 0; i < givers.size() && !eviction.isEnough(); i++) {
+      Room.Part part = givers.get(i);
+      Job giver = job(part);
+      eviction.shrink(
+          giver,
+          part.workers(),
+          workers ->
+              giver.team == need.job().team || Displacement.areBorrowed(workers)
+                  ? Cause.ELASTICITY
+                  : Cause.NONE);
+    }
+    return eviction;
+  }
+
+  /**
+   * Gives up workers that nobody took, where that costs no restart or the job is no slower for it.
+   */
+  private void trim(Room.Part part) {
+    Job job = job(part);
+    List<Worker> workers = draft.workers(job);
+    if (workers.size() > part.workers()
+        && (!job.isAdmitted()
+            || (!isSettling(job) && job.speedup(part.workers()) >= job.speedup(workers.size())))) {
+      draft.removeAll(workers.subList(part.workers(), workers.size()));
+    }
+    if (part.isCompacted()) {
+      draft.plan(job).compacted = true;
+    }
+  }
+
+  /** Whether the job was resized too recently to be resized again for speed alone. */
+  private boolean isSettling(Job job) {
+    return job.isAdmitted()
+        && pool.nowMs < job.resizedMs + Math.max(1, pool.settings.get(Settings.RESIZE_INTERVAL_MS));
+  }
+
+  /** Whether growing would save more time than the restart costs, as far as anyone knows. */
+  private boolean pays(Job job, int workers) {
+    if (!job.isAdmitted()
+        || !job.estimates.knowsRemaining(job.spec)
+        || workers <= job.live.size()) {
+      return true;
+    }
+    long costMs = pool.settings.get(Settings.RESTART_COST_MS);
+    double remainingMs = job.estimates.remainingMs(job.spec, job.usage.at(pool.nowMs).workMs());
+    return costMs == 0
+        || remainingMs / job.speedup(job.live.size()) - remainingMs / job.speedup(workers) > costMs;
+  }
+
+  private boolean isNearPeers(Job job, Node node) {
+    Node peer = draft.workers(job).get(0).node;
+    return switch (job.spec.topology()) {
+      case ONE_NODE -> node == peer;
+      case ONE_RACK -> node.host.rack().equals(peer.host.rack());
+      case PACKED, SPREAD -> true;
+    };
+  }
+
+  private boolean hasIndexOf(Job job, Worker worker) {
+    return draft.workers(job).stream().anyMatch(other -> other.slot.index() == worker.slot.index());
+  }
+
+  private int size(Job job) {
+    return draft.workers(job).size();
+  }
+
+  private static Job job(Room.Part part) {
+    return (Job) part.job();
+  }
+}

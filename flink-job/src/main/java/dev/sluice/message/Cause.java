@@ -1,0 +1,42 @@
+package dev.sluice.message;
+
+/** Why a job waits, was displaced or was requeued. */
+public enum Cause {
+  NONE,
+
+  // Why it waits.
+  NO_ROOM,
+  NEVER_FITS,
+  TEAM_LIMIT,
+  GROUP_LIMIT,
+  BEHIND,
+  HELD,
+  PAUSED,
+
+  // Under which rule it was displaced.
+  QUEUE_ORDER,
+  PRIORITY,
+  GUARANTEE,
+  FAIR_SHARE,
+  IDLE,
+  CLAIM,
+  ELASTICITY,
+  FRAGMENTATION,
+
+  // Why it was requeued.
+  WORKER_FAILED,
+  LAUNCH_FAILED,
+  WORKER_VANISHED,
+  NODE_LOST,
+  DEVICE_FAULT,
+  OPERATOR;
+
+  /** Whether the job could not start however much room were made for it. */
+  public boolean parks() {
+    return this == NEVER_FITS
+        || this == TEAM_LIMIT
+        || this == GROUP_LIMIT
+        || this == HELD
+        || this == PAUSED;
+  }
+}

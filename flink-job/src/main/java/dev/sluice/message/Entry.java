@@ -1,0 +1,32 @@
+package dev.sluice.message;
+
+import dev.sluice.cluster.NodeReport;
+import dev.sluice.config.Limits;
+import java.util.Map;
+
+/** An entry of a pool's journal: an input, in the one order that counts. */
+public sealed interface Entry {
+  /** The job started, with these settings from its deployment. */
+  record Start(String engineVersion, Map<String, String> settings) implements Entry {
+    public Start {
+      settings = Limits.sorted(settings);
+    }
+  }
+
+  /** Time passed. Only a tick runs a round. */
+  record Tick() implements Entry {}
+
+  /** A record of an input topic, which names the one before it so that repeats are harmless. */
+  sealed interface Request extends Entry {
+    Origin origin();
+
+    long previousOffset();
+  }
+
+  /** If {@code team} is not empty, the event came from that team's topic and is confined to it. */
+  record Job(Origin origin, long previousOffset, String team, JobEvent event) implements Request {}
+
+  record Control(Origin origin, long previousOffset, Order control) implements Request {}
+
+  record Node(NodeReport report) implements Entry {}
+}

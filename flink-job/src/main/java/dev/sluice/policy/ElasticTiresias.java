@@ -1,0 +1,32 @@
+package dev.sluice.policy;
+
+import dev.sluice.config.Settings;
+import java.util.Optional;
+
+/** As {@link Tiresias}; compacts demoted jobs when many wait, and hands out the rest by gain. */
+final class ElasticTiresias extends Tiresias {
+  private static final int COMPACT_ABOVE_WAITING = 10;
+
+  ElasticTiresias(Settings settings, PoolView pool) {
+    super(settings, pool);
+  }
+
+  @Override
+  public boolean needsEstimates() {
+    return true;
+  }
+
+  @Override
+  public Optional<Growth> growth() {
+    return Optional.of(this::grow);
+  }
+
+  private void grow(Room room) {
+    if (room.waitingJobs() > COMPACT_ABOVE_WAITING) {
+      room.admitted().stream()
+          .filter(part -> part.job().grade().queue() > 0)
+          .forEach(room::compact);
+    }
+    new GainGrowth(this, true).grow(room);
+  }
+}

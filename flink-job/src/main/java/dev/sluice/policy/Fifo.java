@@ -1,0 +1,11 @@
+package dev.sluice.policy;
+
+import dev.sluice.cluster.Rank;
+
+/** In order of arrival, at the minimum size. A job that does not fit is passed over. */
+class Fifo implements Policy {
+  @Override
+  public final Rank rank(JobView job) {
+    return Rank.BY_ARRIVAL;
+  }
+}

@@ -1,0 +1,66 @@
+package dev.sluice.policy;
+
+import dev.sluice.cluster.Grade;
+import dev.sluice.cluster.Rank;
+import dev.sluice.config.Spans;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Orders and sizes jobs. The engine walks the line in order of rank and gives each job what it
+ * asks, displacing later jobs if need be. Then the policy may grow elastic jobs into what is spare.
+ */
+public interface Policy {
+  Rank rank(JobView job);
+
+  /** How many workers the job is admitted with. */
+  default int ask(JobView job) {
+    return job.spec().minWorkers();
+  }
+
+  /** Whether a job that does not fit keeps those behind it waiting, and displaces none. */
+  default boolean blocks() {
+    return false;
+  }
+
+  /** Whether it ranks by remaining work, so that a running job's rank changes all the time. */
+  default boolean needsDurations() {
+    return false;
+  }
+
+  /** Whether it needs remaining work or speed-up curves, from submissions or progress events. */
+  default boolean needsEstimates() {
+    return needsDurations();
+  }
+
+  /** How it hands out spare room; empty if it gives no job more than it asks. */
+  default Optional<Growth> growth() {
+    return Optional.empty();
+  }
+
+  /** When {@link #review} will next have something to say, if nothing happens to the job. */
+  default long reviewAtMs(JobView job) {
+    return Spans.NEVER;
+  }
+
+  /** The job's new grade, once its time has come. */
+  default Review review(JobView job) {
+    throw new IllegalStateException("this policy never reviews a job");
+  }
+
+  /** How long a job must have waited for {@link #reviewWaiting} to take an interest. */
+  default long patienceMs() {
+    return Spans.NEVER;
+  }
+
+  /** New grades that depend on the line as a whole. */
+  default List<Review> reviewWaiting() {
+    return List.of();
+  }
+
+  /** Learns from a job that is about to get this grade. */
+  default void regraded(JobView job, Grade grade) {}
+
+  /** Learns from a job that has ended. */
+  default void ended(JobView job) {}
+}

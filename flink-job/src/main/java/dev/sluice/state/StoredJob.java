@@ -1,0 +1,90 @@
+package dev.sluice.state;
+
+import dev.sluice.cluster.Grade;
+import dev.sluice.cluster.JobSpec;
+import dev.sluice.cluster.Phase;
+import dev.sluice.cluster.Slot;
+import dev.sluice.cluster.Usage;
+import dev.sluice.dispatch.Bag;
+import dev.sluice.message.Cause;
+import dev.sluice.message.Outcome;
+import dev.sluice.policy.Estimates;
+import dev.sluice.policy.Turn;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job.
+ *
+ * @param submittedMs by the broker's clock
+ * @param favouredUntilMs until when it is safe because nodes were set aside for it
+ * @param launchFailures the nodes that failed to launch it since it last ran
+ */
+public record StoredJob(
+    String id,
+    JobSpec spec,
+    long arrival,
+    long submittedMs,
+    int priority,
+    long timeLimitMs,
+    boolean held,
+    @Nullable Outcome outcome,
+    long finishedMs,
+    Usage usage,
+    Grade grade,
+    Turn turn,
+    Estimates estimates,
+    long firstStartMs,
+    long waitingSinceMs,
+    long startedMs,
+    long resizedMs,
+    long favouredUntilMs,
+    Gang gang,
+    int succeeded,
+    @Nullable Claim claim,
+    boolean moving,
+    boolean advisedIdle,
+    Cause cause,
+    String reason,
+    int preemptions,
+    int failures,
+    List<String> launchFailures,
+    @Nullable Integer exitCode,
+    String log,
+    Bag.@Nullable Snapshot bag,
+    List<Worker> workers) {
+  /**
+   * A worker that holds room or is promised it.
+   *
+   * @param rank -1 unless it belongs to the job's latest gang
+   * @param deadlineMs when it must have started or stopped
+   * @param listed whether its node has ever reported it
+   * @param confirmed whether its node has ever reported it running
+   * @param gone whether there is evidence that it has ended
+   */
+  public record Worker(
+      Slot slot,
+      String model,
+      long attempt,
+      Phase phase,
+      int rank,
+      long deadlineMs,
+      boolean listed,
+      boolean confirmed,
+      boolean gone,
+      boolean advice) {}
+
+  /**
+   * The membership of a job's latest start.
+   *
+   * @param attempt the {@code seq} of that start
+   * @param generation the {@code seq} of the last change since
+   */
+  public record Gang(
+      long attempt, long generation, int worldSize, String master, int port, List<String> peers) {
+    public static final Gang NONE = new Gang(0, 0, 0, "", 0, List.of());
+  }
+
+  /** Nodes set aside for a job: because it starves, or while others are moved off them. */
+  public record Claim(List<String> nodes, long sinceMs, long expectedStartMs, Cause cause) {}
+}

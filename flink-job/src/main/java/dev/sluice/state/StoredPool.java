@@ -1,0 +1,58 @@
+package dev.sluice.state;
+
+import dev.sluice.config.Spans;
+import dev.sluice.placement.Demand;
+import dev.sluice.policy.Odds;
+import dev.sluice.rules.PastUse;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * All of a pool but its jobs and nodes.
+ *
+ * @param offset of the last journal entry applied
+ * @param timeMs of that entry, by the broker's clock
+ * @param engineVersion of the last start entry; empty before the first
+ * @param changed whether something has happened that calls for a round
+ * @param massSilenceEndedMs when the pool last ceased to have too many silent nodes
+ */
+public record StoredPool(
+    String name,
+    long offset,
+    long timeMs,
+    long nowMs,
+    long seq,
+    String engineVersion,
+    Map<String, String> deployed,
+    Map<String, String> configured,
+    List<Taken> taken,
+    long arrivals,
+    boolean changed,
+    long lastRoundMs,
+    long massSilenceEndedMs,
+    Demand.Snapshot demand,
+    List<Odds.Tally> odds,
+    List<PastUse> pastUse) {
+  /** The last record taken from one partition of one input topic. */
+  public record Taken(String partition, long offset) {}
+
+  public static StoredPool empty(String name) {
+    return new StoredPool(
+        name,
+        -1,
+        0,
+        0,
+        0,
+        "",
+        Map.of(),
+        Map.of(),
+        List.of(),
+        0,
+        false,
+        -Spans.NEVER,
+        0,
+        new Demand().snapshot(),
+        List.of(),
+        List.of());
+  }
+}
