@@ -66,7 +66,7 @@ final class Story {
                     new Device(node + 0, "T4", 16384, true),
                     new Device(node + 1, "T4", 16384, true)))
             .build();
-    NodeReport report = new NodeReport(heartbeat, false, List.of());
+    NodeReport report = new NodeReport(heartbeat, false, false, List.of());
     change.accept(report);
     return entry(JournalEntry.newBuilder().setKind(EntryKind.NODE).setReport(report));
   }
