@@ -32,6 +32,7 @@ import picocli.CommandLine.ScopeType;
     usageHelpAutoWidth = true,
     sortOptions = false,
     subcommands = {
+      UpCommand.class,
       SubmitCommand.class,
       StatusCommand.class,
       JobCommands.Cancel.class,
@@ -49,6 +50,7 @@ import picocli.CommandLine.ScopeType;
       SendCommand.class,
       TailCommand.class,
       ExportCommand.class,
+      RebuildCommand.class,
       PackCommand.class,
       FlowCommand.class,
       AutoComplete.GenerateCompletion.class,

@@ -58,6 +58,12 @@ public final class TopicReader implements AutoCloseable {
     return new TopicReader(deployment, List.of(topic), each -> each.partition() == partition);
   }
 
+  public static TopicReader from(Deployment deployment, String topic, int partition, long offset) {
+    TopicReader reader = fromStart(deployment, topic, partition);
+    reader.partitions.forEach(each -> reader.consumer.seek(each, offset));
+    return reader;
+  }
+
   /** Reads what is written to these topics after this call returns. */
   public static TopicReader fromNow(Deployment deployment, String... topics) {
     TopicReader reader = new TopicReader(deployment, List.of(topics), partition -> true);

@@ -14,6 +14,7 @@ import dev.sluice.schema.JournalEntry;
 import dev.sluice.state.StoredJob;
 import dev.sluice.state.StoredNode;
 import dev.sluice.state.StoredPool;
+import dev.sluice.state.TrackedNode;
 
 /** Converts between the engine's types and the Avro records of the same names. */
 public final class Wire {
@@ -40,6 +41,8 @@ public final class Wire {
   public static final Mapping<StoredJob, dev.sluice.schema.state.StoredJob> STORED_JOB =
       new Mapping<>(StoredJob.class, dev.sluice.schema.state.StoredJob.class);
 
+  public static final Mapping<TrackedNode, dev.sluice.schema.state.TrackedNode> TRACKED_NODE =
+      new Mapping<>(TrackedNode.class, dev.sluice.schema.state.TrackedNode.class);
   private static final Mapping<Decision, dev.sluice.schema.Decision> DECISION =
       new Mapping<>(Decision.class, dev.sluice.schema.Decision.class);
 

@@ -1,0 +1,112 @@
+package dev.sluice.command;
+
+import dev.sluice.config.Deployment;
+import dev.sluice.config.Limits;
+import dev.sluice.engine.Engine;
+import dev.sluice.intake.StopException;
+import dev.sluice.local.LocalStack;
+import dev.sluice.wire.ConfigOptions;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code sluice up}. */
+@Command(
+    name = "up",
+    description = {
+      "Runs Kafka and the scheduler on this machine, until Ctrl-C.",
+      "They listen on loopback only, and go on from the directory's data at the next start."
+    },
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  sluice up",
+      "  sluice up --dir /var/lib/sluice --port 19092 --set pools=research,batch"
+    })
+final class UpCommand implements Callable<Integer> {
+  private static final int DEFAULT_PORT = 9092;
+  private static final Duration PATIENCE = Duration.ofMinutes(30);
+
+  @Option(
+      names = "--dir",
+      paramLabel = "DIR",
+      description = "Where the data is kept. Default: ${DEFAULT-VALUE}.")
+  Path directory = Path.of("sluice-data");
+
+  @Option(
+      names = "--port",
+      paramLabel = "PORT",
+      description = "Kafka's; 0 for any free one. Default: the bootstrap setting's, or 9092.")
+  @Nullable Integer port;
+
+  @Option(
+      names = "--rebuild",
+      description = "Discard the checkpoints, and rebuild the state from the topics.")
+  boolean rebuild;
+
+  @Mixin ConfigOptions config;
+  @Mixin Output output;
+
+  private record Running(String bootstrap, List<String> pools, String dir, String flink) {}
+
+  @Override
+  public Integer call() throws IOException {
+    Deployment deployment = config.deployment();
+    var options =
+        new LocalStack.Options(
+            port == null ? portOf(deployment) : port, true, rebuild, Engine.VERSION);
+    output.err().println("Starting Kafka and Flink...");
+    try (LocalStack stack = LocalStack.start(directory, deployment, options)) {
+      Runtime.getRuntime().addShutdownHook(new Thread(stack::close, "sluice-stop"));
+      stack.awaitReady(PATIENCE);
+      var running =
+          new Running(
+              stack.deployment().get(Deployment.BOOTSTRAP),
+              deployment.pools(),
+              directory.toAbsolutePath().toString(),
+              stack.restAddress().toString());
+      output.print(running, out -> explain(running, out));
+      stack.awaitEnd();
+      return Sluice.OK;
+    } catch (StopException e) {
+      output.err().println("sluice up: " + TextTable.plain(String.valueOf(e.getMessage())));
+      output.err().println("Here, `sluice up --rebuild` does the work of `sluice rebuild`.");
+      return Sluice.CHECK_FAILED;
+    }
+  }
+
+  /** So that other commands find the broker by the same settings. */
+  private static int portOf(Deployment deployment) {
+    String bootstrap = deployment.get(Deployment.BOOTSTRAP);
+    Matcher local = Pattern.compile("(?:127\\.0\\.0\\.1|localhost):(\\d{1,5})").matcher(bootstrap);
+    Limits.check(
+        local.matches(),
+        "bootstrap is " + bootstrap + ", but this broker listens on loopback only; give --port");
+    return Integer.parseInt(local.group(1));
+  }
+
+  private static void explain(Running running, PrintWriter out) {
+    String option =
+        running.bootstrap().endsWith(":" + DEFAULT_PORT)
+            ? ""
+            : " --bootstrap " + running.bootstrap();
+    out.println("Sluice is up. Ctrl-C stops it.");
+    out.println("  Kafka       " + running.bootstrap());
+    out.println("  Flink REST  " + running.flink());
+    out.println("  Pools       " + String.join(", ", running.pools()));
+    out.println("  Data        " + TextTable.plain(running.dir()));
+    out.println();
+    out.println("In other terminals:");
+    out.println("  sluice agent" + option);
+    out.println("  sluice submit" + option + " --gpus 1 -- nvidia-smi");
+    out.println("  sluice status" + option);
+  }
+}

@@ -1,0 +1,219 @@
+package dev.sluice.local;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.cluster.Assignment;
+import dev.sluice.config.BadInputException;
+import dev.sluice.config.Deployment;
+import dev.sluice.config.Limits;
+import dev.sluice.config.Topic;
+import dev.sluice.engine.Engine;
+import dev.sluice.flink.StateLayout;
+import dev.sluice.history.History;
+import dev.sluice.intake.NodeTracker;
+import dev.sluice.intake.PoolRecords;
+import dev.sluice.intake.Sequencer;
+import dev.sluice.intake.Store;
+import dev.sluice.message.Decision;
+import dev.sluice.schema.HistoryRecord;
+import dev.sluice.state.StoredPool;
+import dev.sluice.wire.Codec;
+import dev.sluice.wire.TopicReader;
+import dev.sluice.wire.Wire;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.tuple.Tuple3;
+import org.apache.flink.state.api.OperatorIdentifier;
+import org.apache.flink.state.api.OperatorTransformation;
+import org.apache.flink.state.api.SavepointWriter;
+import org.apache.flink.state.api.functions.KeyedStateBootstrapFunction;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.FlinkRuntimeException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a savepoint from the journal and the stored decisions. It decides nothing, so it serves for
+ * the history of any engine version, and it writes nothing to Kafka.
+ */
+public final class Rebuild {
+  /** A pool as rebuilt: up to the last journal entry whose decisions are all stored. */
+  public record Pool(String name, long journalOffset, long seq, int nodes, int unfinishedJobs) {}
+
+  private final Deployment deployment;
+  private final NodeTracker tracker;
+
+  /** For each operator's uid, its records as key, name and value. */
+  private final Map<String, List<Tuple3<String, String, byte[]>>> state = new TreeMap<>();
+
+  private Rebuild(Deployment deployment) {
+    this.deployment = deployment;
+    tracker =
+        new NodeTracker(
+            deployment.get(Deployment.HEARTBEAT_TIMEOUT_MS),
+            Codec.WriterSchemas.NONE,
+            report -> {});
+  }
+
+  /** No scheduler may be running on the topics, and {@code savepoint} must not exist. */
+  public static List<Pool> into(Path savepoint, Deployment deployment) throws IOException {
+    Limits.check(!Files.exists(savepoint), savepoint + " exists already; name a new directory");
+    Files.createDirectories(savepoint.toAbsolutePath().getParent());
+    Rebuild rebuild = new Rebuild(deployment);
+    Map<String, Long> ends = journalEnds(deployment);
+    List<Pool> pools = new ArrayList<>();
+    for (String pool : deployment.pools()) {
+      pools.add(rebuild.replay(pool, ends.getOrDefault(pool, 0L)));
+    }
+    rebuild.tracker.save(node -> rebuild.store(StateLayout.TRACKER, node));
+    rebuild.write(savepoint);
+    if (!ends.equals(journalEnds(deployment))) {
+      Checkpoints.delete(savepoint);
+      throw new BadInputException("the journal is still being written; stop the scheduler first");
+    }
+    return pools;
+  }
+
+  /** By pool, the offset that its next entry will have. */
+  static Map<String, Long> journalEnds(Deployment deployment) {
+    String topic = deployment.topic(Topic.JOURNAL);
+    try (TopicReader reader = TopicReader.fromStart(deployment, topic)) {
+      Map<TopicPartition, Long> ends = reader.endOffsets();
+      return deployment.pools().stream()
+          .collect(
+              Collectors.toMap(
+                  pool -> pool,
+                  pool ->
+                      ends.getOrDefault(
+                          new TopicPartition(topic, deployment.partition(pool)), 0L)));
+    }
+  }
+
+  private Pool replay(String pool, long journalEnd) throws IOException {
+    Replay replay = new Replay(pool);
+    List<String> problems = History.of(deployment, pool, History.END).read(replay).problems();
+    if (!problems.isEmpty() && !deployment.get(Deployment.ACCEPT_DATA_LOSS)) {
+      throw new BadInputException(
+          "the history is not whole: "
+              + problems.get(0)
+              + ". Set accept-data-loss=on to rebuild from what there is");
+    }
+    replay.applyPending();
+    Engine engine = replay.engine;
+    new PoolRecords(Codec.WriterSchemas.NONE)
+        .rebuild(
+            engine, journalEnd, replay.assignments.values(), store(StateLayout.SCHEDULER, pool));
+    StoredPool stored = engine.stored();
+    Sequencer.rebuild(stored, store(StateLayout.SEQUENCER, pool));
+    engine
+        .nodes()
+        .forEach(
+            node ->
+                tracker.rebuild(engine.storedNode(node).orElseThrow().report(), stored.timeMs()));
+    var summary = requireNonNull(engine.statuses().summary().summary());
+    return new Pool(pool, engine.offset(), engine.seq(), summary.nodes(), summary.unfinishedJobs());
+  }
+
+  private Store store(String uid, String key) {
+    return (name, value) ->
+        state.computeIfAbsent(uid, unused -> new ArrayList<>()).add(Tuple3.of(key, name, value));
+  }
+
+  private void write(Path savepoint) throws IOException {
+    Path scratch = Files.createTempDirectory("sluice-rebuild");
+    Map<String, String> options = Map.of("pipeline.closure-cleaner-level", "NONE");
+    try (EmbeddedFlink flink = EmbeddedFlink.run(scratch, options, env -> define(env, savepoint))) {
+      Optional<Throwable> failure = flink.end().join();
+      if (failure.isPresent()) {
+        throw new FlinkRuntimeException("Cannot write " + savepoint, failure.get());
+      }
+    } finally {
+      Checkpoints.delete(scratch);
+    }
+  }
+
+  private void define(StreamExecutionEnvironment env, Path savepoint) {
+    env.setRuntimeMode(RuntimeExecutionMode.BATCH);
+    SavepointWriter writer = SavepointWriter.newSavepoint(env, StateLayout.MAX_PARALLELISM);
+    state.forEach(
+        (uid, records) ->
+            writer.withOperator(
+                OperatorIdentifier.forUid(uid),
+                OperatorTransformation.bootstrapWith(
+                        env.fromData(
+                            records,
+                            Types.TUPLE(
+                                Types.STRING,
+                                Types.STRING,
+                                PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO)))
+                    .keyBy(record -> record.f0, Types.STRING)
+                    .transform(new Put())));
+    writer.write(savepoint.toAbsolutePath().toString());
+  }
+
+  private static final class Put
+      extends KeyedStateBootstrapFunction<String, Tuple3<String, String, byte[]>> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public void processElement(Tuple3<String, String, byte[]> record, Context context)
+        throws Exception {
+      getRuntimeContext().getMapState(StateLayout.records()).put(record.f1, record.f2);
+    }
+  }
+
+  /** Applies each entry together with the decisions that follow it. */
+  private static final class Replay implements Consumer<HistoryRecord>, Engine.Listener {
+    private final Map<String, Assignment> assignments = new TreeMap<>();
+    private final List<Decision> decisions = new ArrayList<>();
+    private final Engine engine;
+    private @Nullable HistoryRecord pending;
+
+    Replay(String pool) {
+      engine = new Engine(pool, this);
+    }
+
+    @Override
+    public void accept(HistoryRecord record) {
+      if (record.getEntry() == null) {
+        decisions.add(Wire.fromAvro(record.getDecision()).decision());
+      } else {
+        applyPending();
+        pending = record;
+      }
+    }
+
+    void applyPending() {
+      if (pending != null) {
+        engine.replay(
+            pending.getJournalOffset(),
+            pending.getTimeMs(),
+            Wire.ENTRY.fromAvro(pending.getEntry()),
+            decisions);
+      }
+      pending = null;
+      decisions.clear();
+    }
+
+    @Override
+    public void assigned(Assignment assignment) {
+      assignments.put(assignment.node(), assignment);
+    }
+
+    @Override
+    public void retired(String node) {
+      assignments.remove(node);
+    }
+  }
+}

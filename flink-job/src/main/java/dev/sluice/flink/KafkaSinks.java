@@ -1,0 +1,72 @@
+package dev.sluice.flink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.config.Deployment;
+import dev.sluice.schema.Schemas;
+import dev.sluice.wire.SchemaTopic;
+import java.util.List;
+import java.util.Properties;
+import org.apache.avro.Schema;
+import org.apache.avro.specific.SpecificData;
+import org.apache.flink.api.common.serialization.SerializationSchema;
+import org.apache.flink.connector.base.DeliveryGuarantee;
+import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
+import org.apache.flink.connector.kafka.sink.KafkaSink;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** The job's sinks: at least once and in order, without transactions. */
+final class KafkaSinks {
+  private KafkaSinks() {}
+
+  /** The schemas of {@code types} are in the schemas topic before the first record is written. */
+  static KafkaSink<Envelope> sink(Deployment deployment, Class<?>... types) {
+    return KafkaSink.<Envelope>builder()
+        .setKafkaProducerConfig(properties(deployment))
+        .setDeliveryGuarantee(DeliveryGuarantee.AT_LEAST_ONCE)
+        .setRecordSerializer(new Unwrap(deployment, List.of(types)))
+        .build();
+  }
+
+  static KafkaProducer<byte[], byte[]> producer(Deployment deployment) {
+    return new KafkaProducer<>(
+        properties(deployment), new ByteArraySerializer(), new ByteArraySerializer());
+  }
+
+  private static Properties properties(Deployment deployment) {
+    Properties properties = new Properties();
+    properties.setProperty(ProducerConfig.LINGER_MS_CONFIG, "1");
+    properties.setProperty(ProducerConfig.BATCH_SIZE_CONFIG, Integer.toString(64 << 10));
+    properties.putAll(deployment.kafka());
+    // Safety rests on these, so no setting overrides them.
+    properties.setProperty(ProducerConfig.ACKS_CONFIG, "all");
+    properties.setProperty(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, "true");
+    return properties;
+  }
+
+  private record Unwrap(Deployment deployment, List<Class<?>> types)
+      implements KafkaRecordSerializationSchema<Envelope> {
+    @Override
+    public void open(SerializationSchema.InitializationContext context, KafkaSinkContext sink)
+        throws Exception {
+      Schemas.trust();
+      try (var producer = producer(deployment)) {
+        for (Class<?> type : types) {
+          Schema schema = SpecificData.getForClass(type).getSchema(type);
+          producer.send(SchemaTopic.announcement(deployment, schema)).get();
+        }
+      }
+    }
+
+    @Override
+    public ProducerRecord<byte[], byte[]> serialize(
+        Envelope record, KafkaSinkContext sink, Long timestamp) {
+      Integer partition = record.partition == Envelope.ANY_PARTITION ? null : record.partition;
+      return new ProducerRecord<>(
+          record.topic, partition, record.key.getBytes(UTF_8), record.value);
+    }
+  }
+}

@@ -1,0 +1,203 @@
+package dev.sluice.flink;
+
+import dev.sluice.cluster.Assignment;
+import dev.sluice.config.BadInputException;
+import dev.sluice.config.Deployment;
+import dev.sluice.config.Topic;
+import dev.sluice.intake.Format;
+import dev.sluice.intake.Scheduler;
+import dev.sluice.intake.StopException;
+import dev.sluice.intake.Validator;
+import dev.sluice.message.Decision;
+import dev.sluice.message.Entry;
+import dev.sluice.message.Issued;
+import dev.sluice.message.Status;
+import dev.sluice.schema.Rejected;
+import dev.sluice.wire.Codec;
+import dev.sluice.wire.Wire;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a {@link Scheduler} for each of its pools. Keyed by pool. Only statuses wait for a timer.
+ */
+@SuppressWarnings("NullAway.Init") // Flink calls open first.
+final class SchedulerOperator extends WriteBehindOperator {
+  private static final long serialVersionUID = 1L;
+  private static final long STATUS_DELAY_MS = 200;
+
+  private final String version;
+  private transient Map<String, Pool> pools;
+  private transient Format<Entry, ?> entries;
+  private transient boolean flushPlanned;
+
+  SchedulerOperator(Deployment deployment, String version) {
+    super(deployment);
+    this.version = version;
+  }
+
+  /** Fails the job for good, where a restart would only meet the same record. */
+  static SuppressRestartsException stop(String message) {
+    return new SuppressRestartsException(new StopException(message));
+  }
+
+  @Override
+  public void open() throws Exception {
+    super.open();
+    entries = Format.ofEntries(schemas);
+    pools = new LinkedHashMap<>();
+    for (String pool : ownPools()) {
+      pools.put(pool, new Pool(pool, load(pool)));
+    }
+  }
+
+  @Override
+  public void processElement(StreamRecord<Envelope> element) {
+    Envelope record = element.getValue();
+    Pool pool = pools.get(record.key);
+    if (pool == null || pool.partition != record.partition) {
+      throw stop(
+          "Partition "
+              + record.partition
+              + " of the journal is of pool '"
+              + record.key
+              + "', but pools is "
+              + deployment.pools()
+              + ". Pools can only be appended.");
+    }
+    try {
+      pool.accept(record);
+    } catch (StopException e) {
+      throw new SuppressRestartsException(e);
+    }
+    if (!flushPlanned && pool.scheduler.hasStaleStatus()) {
+      flushPlanned = true;
+      at(nowMs() + STATUS_DELAY_MS, this::flushStatus);
+    }
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) {
+    pools.values().forEach(pool -> pool.scheduler.flushStatus());
+  }
+
+  @Override
+  void save() {
+    pools.forEach((name, pool) -> pool.scheduler.save(store(name)));
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (pools != null) {
+      pools.values().forEach(pool -> pool.written.close());
+    }
+    super.close();
+  }
+
+  private void flushStatus() {
+    flushPlanned = false;
+    pools.values().forEach(pool -> pool.scheduler.flushStatus());
+  }
+
+  /** A pool's scheduler, and the way from it to the topics. */
+  private final class Pool implements Scheduler.Output {
+    private final String decisionTopic = deployment.topic(Topic.DECISIONS);
+    private final String assignmentTopic = deployment.topic(Topic.ASSIGNMENTS);
+    private final String statusTopic = deployment.topic(Topic.STATUS);
+    private final Codec<dev.sluice.schema.Decision> decisions =
+        new Codec<>(dev.sluice.schema.Decision.class, schemas);
+    private final Codec<Rejected> rejections = new Codec<>(Rejected.class, schemas);
+    private final Format<Assignment, ?> assignments =
+        new Format<>(Wire.ASSIGNMENT, dev.sluice.schema.Assignment.class, schemas);
+    private final Format<Status, ?> statuses =
+        new Format<>(Wire.STATUS, dev.sluice.schema.Status.class, schemas);
+    private final String name;
+    private final int partition;
+    private final WrittenDecisions written;
+    private final Scheduler scheduler;
+    private final PoolMetrics meters;
+
+    Pool(String name, Map<String, byte[]> saved) {
+      this.name = name;
+      partition = deployment.partition(name);
+      written = new WrittenDecisions(deployment, name, schemas);
+      scheduler =
+          new Scheduler(
+              name,
+              version,
+              deployment.get(Deployment.ACCEPT_DATA_LOSS),
+              saved,
+              schemas,
+              written,
+              this);
+      meters =
+          new PoolMetrics(
+              getMetricGroup().addGroup("sluice").addGroup("pool", name), scheduler.engine());
+    }
+
+    void accept(Envelope record) {
+      if (scheduler.hasApplied(record.offset)) {
+        return;
+      }
+      Entry entry;
+      try {
+        entry = entries.decode(record.value);
+      } catch (BadInputException e) {
+        scheduler.lost(
+            "journal offset "
+                + record.offset
+                + " is unreadable ("
+                + e.getMessage()
+                + "). Run the version that wrote it");
+        return;
+      }
+      meters.step(
+          scheduler.engine(),
+          record.timeMs,
+          entry,
+          () -> scheduler.accept(record.offset, record.timeMs, entry));
+    }
+
+    @Override
+    public void decided(Issued issued) {
+      meters.count(issued.decision());
+      emit(decisionTopic, partition, name, decisions.encode(Wire.toAvro(issued)));
+      if (issued.decision() instanceof Decision.Reject reject) {
+        emit(
+            deployment.topic(Topic.REJECTED),
+            Envelope.ANY_PARTITION,
+            reject.job().isEmpty() ? name : reject.job(),
+            rejections.encode(Validator.rejection(reject.origin(), reject.reason(), null)));
+      }
+    }
+
+    @Override
+    public void assigned(Assignment assignment) {
+      emit(
+          assignmentTopic,
+          Envelope.ANY_PARTITION,
+          assignment.key(),
+          assignments.encode(assignment));
+    }
+
+    @Override
+    public void retired(String node) {
+      emit(assignmentTopic, Envelope.ANY_PARTITION, name + "/" + node, null);
+    }
+
+    @Override
+    public void status(String key, @Nullable Status status) {
+      if (status != null && status.summary() != null) {
+        meters.show(status.summary());
+      }
+      emit(
+          statusTopic,
+          Envelope.ANY_PARTITION,
+          key,
+          status == null ? null : statuses.encode(status));
+    }
+  }
+}

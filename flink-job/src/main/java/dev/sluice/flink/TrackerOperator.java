@@ -1,0 +1,87 @@
+package dev.sluice.flink;
+
+import dev.sluice.cluster.Heartbeat;
+import dev.sluice.config.Deployment;
+import dev.sluice.config.Topic;
+import dev.sluice.intake.Format;
+import dev.sluice.intake.NodeTracker;
+import dev.sluice.message.Entry;
+import dev.sluice.schema.GpuUsage;
+import dev.sluice.wire.Codec;
+import dev.sluice.wire.Wire;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a {@link NodeTracker} on the heartbeat topic's watermark. Keyed by node. */
+@SuppressWarnings("NullAway.Init") // Flink calls open first.
+final class TrackerOperator extends WriteBehindOperator {
+  private static final long serialVersionUID = 1L;
+
+  private transient NodeTracker tracker;
+  private transient Format<Heartbeat, ?> heartbeats;
+  private transient Codec<GpuUsage> usages;
+  private transient String usageTopic;
+  private transient @Nullable Probes probes;
+
+  TrackerOperator(Deployment deployment) {
+    super(deployment);
+  }
+
+  @Override
+  public void open() throws Exception {
+    super.open();
+    heartbeats = new Format<>(Wire.HEARTBEAT, dev.sluice.schema.Heartbeat.class, schemas);
+    usages = new Codec<>(GpuUsage.class, schemas);
+    usageTopic = deployment.topic(Topic.GPU_USAGE);
+    Format<Entry, ?> entries = Format.ofEntries(schemas);
+    tracker =
+        new NodeTracker(
+            deployment.get(Deployment.HEARTBEAT_TIMEOUT_MS),
+            schemas,
+            report ->
+                emit(
+                    "",
+                    Envelope.ANY_PARTITION,
+                    report.heartbeat().pool(),
+                    entries.encode(new Entry.Node(report))));
+    for (String node : savedKeys()) {
+      tracker.restore(node, load(node));
+    }
+    if (getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0) {
+      probes = new Probes(deployment);
+    }
+  }
+
+  @Override
+  public void processElement(StreamRecord<Envelope> element) {
+    Envelope record = element.getValue();
+    if (record.topic.equals(usageTopic)) {
+      tracker.usage(usages.decode(record.value), record.timeMs);
+    } else {
+      tracker.heartbeat(heartbeats.decode(record.value), record.timeMs);
+    }
+  }
+
+  /** Nothing downstream uses event time, so watermarks end here. */
+  @Override
+  public void processWatermark(Watermark watermark) {
+    // The last one comes from stopping with --drain, and says nothing of the nodes.
+    if (watermark.getTimestamp() != Long.MAX_VALUE) {
+      tracker.advance(watermark.getTimestamp());
+    }
+  }
+
+  @Override
+  void save() {
+    tracker.save(this::store);
+  }
+
+  @Override
+  public void close() throws Exception {
+    if (probes != null) {
+      probes.close();
+    }
+    super.close();
+  }
+}

@@ -1,0 +1,82 @@
+package dev.sluice.intake;
+
+import dev.sluice.cluster.Assignment;
+import dev.sluice.engine.Engine;
+import dev.sluice.state.StoredJob;
+import dev.sluice.state.StoredNode;
+import dev.sluice.state.StoredPool;
+import dev.sluice.wire.Codec;
+import dev.sluice.wire.Wire;
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+
+/** A pool's state as named records, each with the fingerprint of the schema that wrote it. */
+public final class PoolRecords {
+  private static final String POOL = "pool";
+  private static final String JOB = "job/";
+  private static final String NODE = "node/";
+  private static final String UNSENT = "unsent/";
+  private static final String REBUILT = "rebuilt";
+
+  private final Format<StoredPool, ?> pools;
+  private final Format<StoredJob, ?> jobs;
+  private final Format<StoredNode, ?> nodes;
+  private final Format<Assignment, ?> assignments;
+
+  public PoolRecords(Codec.WriterSchemas schemas) {
+    pools = new Format<>(Wire.STORED_POOL, dev.sluice.schema.state.StoredPool.class, schemas);
+    jobs = new Format<>(Wire.STORED_JOB, dev.sluice.schema.state.StoredJob.class, schemas);
+    nodes = new Format<>(Wire.STORED_NODE, dev.sluice.schema.state.StoredNode.class, schemas);
+    assignments = new Format<>(Wire.ASSIGNMENT, dev.sluice.schema.Assignment.class, schemas);
+  }
+
+  /**
+   * Saves all of an engine that has replayed every stored decision.
+   *
+   * @param journalEnd the journal's end offset when no job was running, so that whichever version
+   *     started before it is known to have stopped
+   * @param latest each node's last assignment, which may not have been written before the crash
+   */
+  public void rebuild(Engine engine, long journalEnd, Collection<Assignment> latest, Store store) {
+    save(engine, engine.jobs(), engine.nodes(), store);
+    latest.forEach(
+        assignment -> store.put(UNSENT + assignment.node(), assignments.encode(assignment)));
+    store.put(REBUILT, ByteBuffer.allocate(Long.BYTES).putLong(journalEnd).array());
+  }
+
+  void save(Engine engine, Collection<String> jobIds, Collection<String> nodeNames, Store store) {
+    store.put(POOL, pools.encode(engine.stored()));
+    jobIds.forEach(id -> store.put(JOB + id, engine.storedJob(id).map(jobs::encode).orElse(null)));
+    nodeNames.forEach(
+        name -> store.put(NODE + name, engine.storedNode(name).map(nodes::encode).orElse(null)));
+  }
+
+  Engine load(String pool, String version, Map<String, byte[]> saved, Engine.Listener listener) {
+    StoredPool stored =
+        saved.containsKey(POOL) ? pools.decode(saved.get(POOL)) : StoredPool.empty(pool);
+    return new Engine(version, stored, all(saved, NODE, nodes), all(saved, JOB, jobs), listener);
+  }
+
+  /** The {@code journalEnd} of the last rebuild, or 0. */
+  static long rebuiltAt(Map<String, byte[]> saved) {
+    byte[] offset = saved.get(REBUILT);
+    return offset == null ? 0 : ByteBuffer.wrap(offset).getLong();
+  }
+
+  List<Assignment> unsent(Map<String, byte[]> saved) {
+    return all(saved, UNSENT, assignments);
+  }
+
+  static void markSent(Assignment assignment, Store store) {
+    store.put(UNSENT + assignment.node(), null);
+  }
+
+  private static <T> List<T> all(Map<String, byte[]> saved, String prefix, Format<T, ?> format) {
+    return saved.entrySet().stream()
+        .filter(record -> record.getKey().startsWith(prefix))
+        .map(record -> format.decode(record.getValue()))
+        .toList();
+  }
+}
