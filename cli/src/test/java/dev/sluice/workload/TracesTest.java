@@ -1,10 +1,8 @@
 package dev.sluice.workload;
 
+import static dev.sluice.workload.Traces.trace;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,11 +29,5 @@ class TracesTest {
     assertThat(nodes.stream().mapToLong(NodeRow::cpuMilli).sum()).isEqualTo(125_514_000);
     assertThat(PodFile.read(trace("openb/openb_pod_list_multigpu50.csv"))).hasSize(9061);
     assertThat(CurveFile.read(trace("speedup-a100"))).hasSize(14);
-  }
-
-  private static Path trace(String name) {
-    Path path = Path.of(System.getProperty("sluice.traces", "traces"), name);
-    assumeTrue(Files.exists(path), "The public trace " + path + " is absent");
-    return path;
   }
 }

@@ -73,16 +73,22 @@ final class Starts {
   }
 
   /**
-   * A job whose promise cannot be kept goes back in line, and may find other room in this round.
+   * A job whose promise cannot be kept goes back in line. So do those behind it, whose room it may
+   * need now.
    */
   void dropVoidPromises() {
     pool.index.refresh();
-    for (Job job : List.copyOf(pool.index.promised.descendingSet())) {
-      planned(job).stream()
-          .map(Starts::whyVoid)
-          .flatMap(Optional::stream)
-          .findFirst()
-          .ifPresent(reason -> decide.accept(new Decision.Unreserve(job.id, reason)));
+    Job first = null;
+    for (Job job : List.copyOf(pool.index.promised)) {
+      Optional<String> reason =
+          planned(job).stream().map(Starts::whyVoid).flatMap(Optional::stream).findFirst();
+      if (reason.isPresent()) {
+        decide.accept(new Decision.Unreserve(job.id, reason.get()));
+        first = first == null && job.isWaiting() ? job : first;
+      } else if (first != null && !job.moving) {
+        decide.accept(
+            new Decision.Unreserve(job.id, first.id + " is ahead of it, and chooses again first"));
+      }
     }
   }
 

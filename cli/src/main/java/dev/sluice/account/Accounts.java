@@ -1,0 +1,91 @@
+package dev.sluice.account;
+
+import dev.sluice.config.Settings;
+import dev.sluice.schema.Control;
+import dev.sluice.schema.ControlKind;
+import dev.sluice.schema.Decision;
+import dev.sluice.schema.DecisionKind;
+import dev.sluice.schema.EntryKind;
+import dev.sluice.schema.HistoryRecord;
+import dev.sluice.schema.JobEventKind;
+import dev.sluice.schema.JournalEntry;
+import dev.sluice.wire.Wire;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a {@link JobAccount} for every job in one pool's history. */
+public final class Accounts implements Consumer<HistoryRecord> {
+  private final List<JobAccount> all = new ArrayList<>();
+  private final Map<String, JobAccount> open = new HashMap<>();
+  private final Map<String, String> configured = new TreeMap<>();
+  private Map<String, String> deployed = Map.of();
+  private long restartMs = Settings.DEFAULTS.get(Settings.RESTART_COST_MS);
+  private @Nullable JournalEntry entry;
+  private long lastMs;
+
+  @Override
+  public void accept(HistoryRecord record) {
+    lastMs = record.getTimeMs();
+    if (record.getEntry() != null) {
+      entry = record.getEntry();
+      if (entry.getKind() == EntryKind.START) {
+        deployed = entry.getSettings();
+        restartMs = Settings.RESTART_COST_MS.in(settings());
+      }
+    }
+    Decision decision = record.getDecision();
+    switch (decision == null ? DecisionKind.UNKNOWN : decision.getKind()) {
+      case ACCEPT -> accepted(record.getTimeMs());
+      case PLACE, RESIZE, COMPACT, PREEMPT, MOVE, REQUEUE, FINISH, RELEASE ->
+          book(record.getDecision());
+      default -> {}
+    }
+  }
+
+  /** In order of arrival, each brought up to the end of the history so far. */
+  public List<JobAccount> jobs() {
+    open.values().forEach(job -> job.read(lastMs));
+    return Collections.unmodifiableList(all);
+  }
+
+  /** The settings now in force, without defaults. */
+  public Map<String, String> settings() {
+    Map<String, String> settings = new TreeMap<>(deployed);
+    settings.putAll(configured);
+    return settings;
+  }
+
+  private void accepted(long nowMs) {
+    Control control = entry == null ? null : entry.getControl();
+    if (control != null && control.getKind() == ControlKind.CONFIGURE) {
+      control.getUnset().forEach(configured::remove);
+      configured.putAll(control.getSet());
+      restartMs = Settings.RESTART_COST_MS.in(settings());
+    } else if (entry != null
+        && entry.getEvent() != null
+        && entry.getEvent().getKind() == JobEventKind.SUBMIT
+        && entry.getEvent().getSpec() != null) {
+      JobAccount job =
+          new JobAccount(
+              entry.getEvent().getJob(), Wire.JOB_SPEC.fromAvro(entry.getEvent().getSpec()), nowMs);
+      all.add(job);
+      open.put(job.id(), job);
+    }
+  }
+
+  private void book(Decision decision) {
+    JobAccount job = open.get(decision.getJob());
+    if (job != null) {
+      job.book(decision, restartMs);
+      if (job.isFinished() && !job.holdsRoom()) {
+        open.remove(job.id());
+      }
+    }
+  }
+}

@@ -1,0 +1,169 @@
+package dev.sluice.audit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.engine.Engine;
+import dev.sluice.message.Entry;
+import dev.sluice.message.Issued;
+import dev.sluice.schema.HistoryRecord;
+import dev.sluice.wire.Codec;
+import dev.sluice.wire.Wire;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the engine over one pool's journal and compares its decisions, byte for byte, with the
+ * stored ones. Stretches that another version wrote are applied rather than derived. After a
+ * mismatch the two histories have parted, so it stops there.
+ */
+public final class Derivation implements Consumer<HistoryRecord> {
+  /**
+   * Journal offsets, inclusive, that one engine version wrote, and whether they were derived again.
+   */
+  public record Stretch(
+      String pool, String engineVersion, long fromOffset, long toOffset, boolean derived) {}
+
+  /** The first decision that differs. A side that has none there is null. */
+  public record Mismatch(
+      String pool,
+      long journalOffset,
+      long seq,
+      dev.sluice.schema.@Nullable Decision stored,
+      dev.sluice.schema.@Nullable Decision derived,
+      String problem) {}
+
+  private final String pool;
+  private final Engine engine;
+  private final Codec<dev.sluice.schema.Decision> codec =
+      new Codec<>(dev.sluice.schema.Decision.class, Codec.WriterSchemas.NONE);
+  private final List<dev.sluice.schema.Decision> stored = new ArrayList<>();
+  private final List<dev.sluice.schema.Decision> derived = new ArrayList<>();
+  private final List<Stretch> stretches = new ArrayList<>();
+  private @Nullable HistoryRecord entry;
+  private String version = "";
+  private @Nullable Mismatch mismatch;
+
+  public Derivation(String pool) {
+    this(pool, (offset, dimacs) -> {});
+  }
+
+  /** {@code flowRounds} hears of each flow network solved, with the journal offset of its round. */
+  public Derivation(String pool, BiConsumer<Long, Supplier<String>> flowRounds) {
+    this.pool = pool;
+    this.engine =
+        new Engine(
+            pool,
+            new Engine.Listener() {
+              @Override
+              public void decided(Issued decision) {
+                derived.add(Wire.toAvro(decision));
+              }
+
+              @Override
+              public void flowRound(Supplier<String> dimacs) {
+                flowRounds.accept(requireNonNull(entry).getJournalOffset(), dimacs);
+              }
+            });
+  }
+
+  @Override
+  public void accept(HistoryRecord record) {
+    if (record.getEntry() != null) {
+      finish();
+      entry = record;
+    } else if (record.getDecision() != null && mismatch == null) {
+      stored.add(record.getDecision());
+    }
+  }
+
+  /** Call this after the last record. */
+  public void finish() {
+    HistoryRecord record = entry;
+    if (record != null && mismatch == null) {
+      try {
+        step(record, Wire.ENTRY.fromAvro(record.getEntry()));
+      } catch (RuntimeException e) {
+        // A history is input: one that was tampered with may describe what no pool could be.
+        mismatch =
+            new Mismatch(
+                pool,
+                record.getJournalOffset(),
+                engine.seq(),
+                null,
+                null,
+                "the engine cannot follow this entry: " + e);
+      }
+    }
+    entry = null;
+    stored.clear();
+    derived.clear();
+  }
+
+  public Optional<Mismatch> mismatch() {
+    return Optional.ofNullable(mismatch);
+  }
+
+  public List<Stretch> stretches() {
+    return List.copyOf(stretches);
+  }
+
+  private void step(HistoryRecord record, Entry next) {
+    long offset = record.getJournalOffset();
+    if (next instanceof Entry.Start start) {
+      version = start.engineVersion();
+    }
+    // Requests are answered even before the first start entry, by whichever version reads them.
+    String writer =
+        version.isEmpty() && !stored.isEmpty() ? stored.get(0).getEngineVersion() : version;
+    boolean own = writer.isEmpty() || writer.equals(Engine.VERSION);
+    if (own) {
+      engine.step(offset, record.getTimeMs(), next);
+      compare(offset);
+    } else {
+      engine.replay(
+          offset,
+          record.getTimeMs(),
+          next,
+          stored.stream().map(decision -> Wire.fromAvro(decision).decision()).toList());
+    }
+    String name = own ? Engine.VERSION : writer;
+    boolean continues =
+        !stretches.isEmpty() && stretches.get(stretches.size() - 1).engineVersion.equals(name);
+    stretches.add(
+        new Stretch(
+            pool,
+            name,
+            continues ? stretches.remove(stretches.size() - 1).fromOffset : offset,
+            offset,
+            own));
+  }
+
+  private void compare(long offset) {
+    for (int i = 0; mismatch == null && i < Math.max(stored.size(), derived.size()); i++) {
+      var theirs = i < stored.size() ? stored.get(i) : null;
+      var ours = i < derived.size() ? derived.get(i) : null;
+      if (theirs == null
+          || ours == null
+          || !Arrays.equals(codec.encode(theirs), codec.encode(ours))) {
+        mismatch =
+            new Mismatch(
+                pool,
+                offset,
+                ours != null ? ours.getSeq() : requireNonNull(theirs).getSeq(),
+                theirs,
+                ours,
+                theirs == null
+                    ? "the history lacks this decision"
+                    : ours == null
+                        ? "the engine makes no such decision"
+                        : "the engine decides otherwise");
+      }
+    }
+  }
+}

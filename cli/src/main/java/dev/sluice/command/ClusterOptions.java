@@ -1,0 +1,25 @@
+package dev.sluice.command;
+
+import dev.sluice.config.Limits;
+import dev.sluice.workload.NodeFile;
+import dev.sluice.workload.NodeRow;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The simulated nodes, by shorthand or from a file. */
+final class ClusterOptions {
+  @Option(names = "--cluster", paramLabel = "NxG", description = "N nodes of G GPUs, such as 8x4.")
+  private @Nullable String shape;
+
+  @Option(names = "--nodes", paramLabel = "FILE", description = "A node file, in CSV.")
+  private @Nullable Path file;
+
+  Optional<List<NodeRow>> nodes() {
+    Limits.check(shape == null || file == null, "give --cluster or --nodes, not both");
+    return Optional.ofNullable(
+        shape != null ? NodeFile.uniform(shape) : file != null ? NodeFile.read(file) : null);
+  }
+}

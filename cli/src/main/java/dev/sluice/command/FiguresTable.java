@@ -1,0 +1,45 @@
+package dev.sluice.command;
+
+import dev.sluice.account.Figures;
+import dev.sluice.config.Spans;
+import java.io.PrintWriter;
+import java.util.Locale;
+
+/** Runs side by side, for people. */
+final class FiguresTable {
+  private final TextTable table =
+      new TextTable(
+          "RUN",
+          "FINISHED",
+          "MEAN JCT",
+          "P99 JCT",
+          "MEAN WAIT",
+          "LONGEST WAIT",
+          "MAKESPAN",
+          "PREEMPTIONS",
+          "LOST GPU-H",
+          "VIOLATIONS");
+
+  FiguresTable row(String name, Figures f) {
+    table.row(
+        name,
+        f.finished() + "/" + f.jobs(),
+        span(f.meanJctS()),
+        span(f.p99JctS()),
+        span(f.meanWaitS()),
+        span(f.maxWaitS()),
+        span(f.makespanS()),
+        f.preemptions(),
+        String.format(Locale.ROOT, "%.1f", f.lostGpuS() / 3600),
+        f.violations());
+    return this;
+  }
+
+  void print(PrintWriter out) {
+    table.print(out);
+  }
+
+  static String span(double seconds) {
+    return (seconds < 0 ? "-" : "") + Spans.format(Math.round(Math.abs(seconds) * 1000));
+  }
+}

@@ -1,0 +1,165 @@
+package dev.sluice.command;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.sluice.account.Figures;
+import dev.sluice.account.JobsCsv;
+import dev.sluice.config.BadInputException;
+import dev.sluice.config.Limits;
+import dev.sluice.sim.Scenario;
+import dev.sluice.sim.Trial;
+import dev.sluice.sim.Workloads;
+import dev.sluice.wire.ConfigOptions;
+import dev.sluice.workload.Curve;
+import dev.sluice.workload.CurveFile;
+import dev.sluice.workload.JobFile;
+import dev.sluice.workload.NodeRow;
+import dev.sluice.workload.Workload;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code sluice simulate}. */
+@Command(
+    name = "simulate",
+    description = "Runs the engine on a job file, on a virtual clock.",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  sluice simulate --jobs jobs.csv --cluster 8x4",
+      "  sluice simulate --jobs sacct.txt --nodes nodes.csv --policy fifo,tiresias,learned",
+      "  sluice simulate --jobs philly.csv --where cluster=0e4a51 --cluster 1x64 --ideal"
+    })
+final class SimulateCommand implements Callable<Integer> {
+  /** How long the same jobs waited under Slurm. */
+  record Slurm(int jobs, double meanWaitS, double maxWaitS) {}
+
+  /** A single run's figures stand at the top; several stand in {@code runs}. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record Result(
+      @JsonUnwrapped @Nullable Figures only,
+      @Nullable List<Figures> runs,
+      Map<String, Integer> skipped,
+      @Nullable Slurm slurm) {}
+
+  @Option(
+      names = "--jobs",
+      paramLabel = "FILE",
+      required = true,
+      description = "A job file: ours, a Tiresias, Philly or openb trace, or an sacct export.")
+  Path jobs;
+
+  @Option(
+      names = "--where",
+      paramLabel = "COLUMN=VALUE",
+      description = "Keep only the rows with this value.")
+  List<String> where = List.of();
+
+  @Mixin ClusterOptions cluster;
+  @Mixin VariantOptions variants;
+
+  @Option(
+      names = "--ideal",
+      description =
+          "The papers' world: free, instant stops and starts; no minimum run time, budget or reservation; whole seconds.")
+  boolean ideal;
+
+  @Option(
+      names = "--speedup",
+      paramLabel = "FILE",
+      description = "Speed-up curves, for jobs that name one and for --elastic.")
+  @Nullable Path speedup;
+
+  @Option(
+      names = "--elastic",
+      description =
+          "Let rigid jobs run on 1 worker up to 4 times as many as they ask, taking the curves in turn.")
+  boolean elastic;
+
+  @Option(
+      names = "--history",
+      paramLabel = "OUT",
+      description = "Write the history, for audit, why, whatif and report.")
+  @Nullable Path history;
+
+  @Option(names = "--out", paramLabel = "FILE", description = "Write one CSV row for each job.")
+  @Nullable Path csv;
+
+  @Mixin ConfigOptions config;
+  @Mixin Output output;
+
+  @Override
+  public Integer call() throws IOException {
+    List<Map<String, String>> changes = variants.variants(config.values());
+    Limits.check(
+        history == null || changes.size() == 1, "--history takes one policy and one placement");
+    List<NodeRow> nodes =
+        cluster
+            .nodes()
+            .orElseThrow(
+                () -> new BadInputException("give the nodes, with --cluster NxG or --nodes FILE"));
+    Workload workload = JobFile.read(jobs, where);
+    List<Curve> curves = speedup == null ? List.of() : CurveFile.read(speedup);
+    Scenario scenario =
+        new Scenario(
+            ideal ? Scenario.IDEAL : Map.of(),
+            Workloads.events(nodes, Workloads.submissions(workload.jobs(), nodes, curves, elastic)),
+            ideal);
+    Map<String, Long> slurmWaitsMs = new HashMap<>();
+    workload
+        .jobs()
+        .forEach(row -> row.actualWaitMs().ifPresent(ms -> slurmWaitsMs.put(row.id(), ms)));
+
+    List<Figures> runs = new ArrayList<>();
+    try (JobsCsv rows = csv == null ? null : new JobsCsv(csv)) {
+      for (Map<String, String> change : changes) {
+        Trial trial = Trials.run(scenario.with(change), history, output);
+        runs.add(trial.figures());
+        if (rows != null) {
+          rows.add(variants.name(trial.figures()), trial.accounts().jobs(), slurmWaitsMs);
+        }
+      }
+    }
+    Result result =
+        new Result(
+            runs.size() == 1 ? runs.get(0) : null,
+            runs.size() == 1 ? null : runs,
+            workload.skipped(),
+            slurm(slurmWaitsMs.values()));
+    output.print(result, out -> print(result, runs, out));
+    return runs.stream().allMatch(run -> run.violations() == 0) ? Sluice.OK : Sluice.CHECK_FAILED;
+  }
+
+  private static @Nullable Slurm slurm(Collection<Long> waitsMs) {
+    var waits = waitsMs.stream().mapToLong(Long::longValue).summaryStatistics();
+    return waitsMs.isEmpty()
+        ? null
+        : new Slurm(waitsMs.size(), waits.getAverage() / 1000, waits.getMax() / 1000.0);
+  }
+
+  private void print(Result result, List<Figures> runs, PrintWriter out) {
+    FiguresTable table = new FiguresTable();
+    runs.forEach(run -> table.row(variants.name(run), run));
+    table.print(out);
+    if (result.slurm != null) {
+      out.println(
+          "Under Slurm these jobs waited "
+              + FiguresTable.span(result.slurm.meanWaitS)
+              + " on average, and "
+              + FiguresTable.span(result.slurm.maxWaitS)
+              + " at most.");
+    }
+    result.skipped.forEach(
+        (reason, rows) ->
+            out.println("Skipped " + rows + (rows == 1 ? " row: " : " rows: ") + reason + "."));
+  }
+}
