@@ -10,12 +10,14 @@ import dev.sluice.schema.JobStatus;
 import dev.sluice.schema.Status;
 import dev.sluice.wire.Codec;
 import dev.sluice.wire.TopicReader;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -50,6 +52,15 @@ public final class StatusView implements AutoCloseable {
   /** In order of key. */
   public List<Status> all() {
     return List.copyOf(latest.values());
+  }
+
+  public Optional<JobStatus> job(String pool, String id) {
+    return Optional.ofNullable(latest.get(pool + "/job/" + id)).map(Status::getJob);
+  }
+
+  /** Takes in what has arrived since, without waiting. */
+  public void refresh() {
+    reader.poll(Duration.ZERO).forEach(this::take);
   }
 
   public static boolean isFinished(JobStatus job) {

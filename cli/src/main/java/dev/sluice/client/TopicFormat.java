@@ -10,6 +10,7 @@ import dev.sluice.schema.GpuUsage;
 import dev.sluice.schema.Heartbeat;
 import dev.sluice.schema.JobEvent;
 import dev.sluice.schema.JournalEntry;
+import dev.sluice.schema.LogChunk;
 import dev.sluice.schema.Rejected;
 import dev.sluice.schema.Status;
 import dev.sluice.schema.WriterSchema;
@@ -33,6 +34,7 @@ public record TopicFormat(String name, Class<? extends SpecificRecordBase> type)
           Map.entry(Topic.ASSIGNMENTS, Assignment.class),
           Map.entry(Topic.STATUS, Status.class),
           Map.entry(Topic.REJECTED, Rejected.class),
+          Map.entry(Topic.LOGS, LogChunk.class),
           Map.entry(Topic.SCHEMAS, WriterSchema.class));
 
   /** By a name with or without the deployment's prefix. */

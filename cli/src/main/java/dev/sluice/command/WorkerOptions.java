@@ -128,7 +128,7 @@ final class WorkerOptions {
     return new BigDecimal(text).movePointRight(3).intValueExact();
   }
 
-  private static int mib(String option, String text) {
+  static int mib(String option, String text) {
     Matcher size = SIZE.matcher(text);
     Limits.check(
         size.matches(), option + ": '" + text + "' is not a size; write it like 512M or 16G");

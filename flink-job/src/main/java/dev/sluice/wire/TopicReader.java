@@ -4,6 +4,7 @@ import dev.sluice.config.Deployment;
 import dev.sluice.config.Limits;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -68,6 +69,23 @@ public final class TopicReader implements AutoCloseable {
   public static TopicReader fromNow(Deployment deployment, String... topics) {
     TopicReader reader = new TopicReader(deployment, List.of(topics), partition -> true);
     reader.endOffsets().forEach(reader.consumer::seek);
+    return reader;
+  }
+
+  /** Reads what was written at or after this time of the broker's, and all that follows. */
+  public static TopicReader fromTime(Deployment deployment, String topic, long timeMs) {
+    TopicReader reader = fromNow(deployment, topic);
+    Map<TopicPartition, Long> times = new HashMap<>();
+    reader.partitions.forEach(partition -> times.put(partition, timeMs));
+    reader
+        .consumer
+        .offsetsForTimes(times)
+        .forEach(
+            (partition, found) -> {
+              if (found != null) {
+                reader.consumer.seek(partition, found.offset());
+              }
+            });
     return reader;
   }
 

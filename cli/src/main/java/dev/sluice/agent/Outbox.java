@@ -1,0 +1,155 @@
+package dev.sluice.agent;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.sluice.schema.JobEvent;
+import dev.sluice.schema.JobEventKind;
+import dev.sluice.schema.LogChunk;
+import dev.sluice.schema.Progress;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.avro.specific.SpecificRecordBase;
+import org.apache.commons.lang3.math.NumberUtils;
+
+/**
+ * The part of a worker's log that Kafka has yet to acknowledge, as log chunks and as the reports
+ * that it holds. The log is the queue, so an outage or a restart repeats records and loses none.
+ */
+final class Outbox {
+  /** Records to send, and then to {@link #acknowledge}. */
+  record Parcel(List<SpecificRecordBase> records, long end, boolean full, boolean last) {}
+
+  /** What all records of a node share. */
+  record Sender(String pool, String node, long logLimitBytes) {}
+
+  private static final int BLOCK_BYTES = 128 * 1024;
+  private static final int ENDING_BYTES = 64 * 1024;
+  private static final int REPORT_BYTES = 128;
+
+  /** Not tied to the start of a line, where a progress bar may stand. */
+  private static final Pattern REPORT =
+      Pattern.compile(
+          "@sluice (?:(done|failed) (\\d{1,18})|progress (\\d{1,9}) (\\d{1,9}) (\\d{1,9}(?:\\.\\d{1,30})?))\r?\n");
+
+  private final Worker.Id id;
+  private final Path log;
+  private final Path cursor;
+  private final BatchFeed feed;
+  private long sent;
+  private volatile int rank;
+  private volatile int worldSize;
+  private volatile boolean sealed;
+  private volatile boolean drained;
+
+  Outbox(Worker.Id id, Path log, Path cursor, BatchFeed feed) {
+    this.id = id;
+    this.log = log;
+    this.cursor = cursor;
+    this.feed = feed;
+    this.sent = NumberUtils.toLong(Disk.peek(cursor));
+  }
+
+  Path log() {
+    return log;
+  }
+
+  void rank(int newRank, int newWorldSize) {
+    rank = newRank;
+    worldSize = newWorldSize;
+  }
+
+  /** The worker will write no more. */
+  void seal() {
+    sealed = true;
+  }
+
+  boolean isDrained() {
+    return drained;
+  }
+
+  Optional<Parcel> next(Sender sender) throws IOException {
+    boolean complete = sealed;
+    long size = log.toFile().length();
+    if (drained || (size == sent && !complete)) {
+      return Optional.empty();
+    }
+    // Someone may have truncated the log to free the disk.
+    long start = size < sent ? 0 : sent;
+    long end = Math.min(size, start + BLOCK_BYTES);
+    boolean last = complete && end == size;
+    List<SpecificRecordBase> records = new ArrayList<>(reports(sender, start, end));
+    long limit = sender.logLimitBytes();
+    if (start < Math.min(end, limit)) {
+      records.add(chunk(sender, start, Math.min(end, limit), end >= limit));
+    }
+    if (last && limit > 0 && size > limit) {
+      records.add(chunk(sender, Math.max(limit, size - ENDING_BYTES), size, false));
+    }
+    return Optional.of(new Parcel(records, end, end < size, last));
+  }
+
+  void acknowledge(Parcel parcel) throws IOException {
+    Files.writeString(cursor, Long.toString(parcel.end()));
+    sent = parcel.end();
+    drained = parcel.last();
+  }
+
+  /** Those whose line ends in this block. Of progress only the latest, since all is journaled. */
+  private List<JobEvent> reports(Sender sender, long start, long end) throws IOException {
+    long from = Math.max(0, start - REPORT_BYTES);
+    Matcher report = REPORT.matcher(new String(Disk.slice(log, from, end), ISO_8859_1));
+    List<JobEvent> events = new ArrayList<>();
+    Progress progress = null;
+    while (report.find()) {
+      if (from + report.end() <= start) {
+        continue;
+      }
+      if (report.group(1) == null) {
+        progress =
+            new Progress(
+                Integer.parseInt(report.group(3)),
+                Integer.parseInt(report.group(4)),
+                worldSize,
+                Math.max(1, Math.round(1000 * Double.parseDouble(report.group(5)))));
+      } else if (feed.hasFed(Long.parseLong(report.group(2)))) {
+        boolean done = report.group(1).equals("done");
+        events.add(
+            event(sender, done ? JobEventKind.BATCH_DONE : JobEventKind.BATCH_FAILED)
+                .setBatch(Long.parseLong(report.group(2)))
+                .build());
+      }
+    }
+    if (progress != null && rank == 0) {
+      events.add(event(sender, JobEventKind.PROGRESS).setProgress(progress).build());
+    }
+    return events;
+  }
+
+  private JobEvent.Builder event(Sender sender, JobEventKind kind) {
+    return JobEvent.newBuilder()
+        .setKind(kind)
+        .setPool(sender.pool())
+        .setJob(id.job())
+        .setAttempt(id.attempt())
+        .setSender(sender.node());
+  }
+
+  private LogChunk chunk(Sender sender, long from, long to, boolean capped) throws IOException {
+    return new LogChunk(
+        sender.pool(),
+        id.job(),
+        id.index(),
+        id.attempt(),
+        sender.node() + ":" + log,
+        from,
+        ByteBuffer.wrap(Disk.slice(log, from, to)),
+        capped);
+  }
+}

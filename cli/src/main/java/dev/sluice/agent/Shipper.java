@@ -1,0 +1,60 @@
+package dev.sluice.agent;
+
+import dev.sluice.client.Connection;
+import dev.sluice.config.Deployment;
+import dev.sluice.config.Topic;
+import dev.sluice.schema.JobEvent;
+import dev.sluice.schema.LogChunk;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import org.apache.avro.specific.SpecificRecordBase;
+
+/** Sends what workers print to Kafka, a block from each in turn. */
+final class Shipper implements Chore {
+  private static final long IDLE_MS = 50;
+
+  private final Connection connection;
+  private final Outbox.Sender sender;
+  private final Supplier<List<Outbox>> outboxes;
+  private final Topic reports;
+
+  Shipper(Connection connection, Outbox.Sender sender, Supplier<List<Outbox>> outboxes) {
+    this.connection = connection;
+    this.sender = sender;
+    this.outboxes = outboxes;
+    this.reports =
+        connection.deployment().get(Deployment.TEAM_TOPICS).isEmpty() ? Topic.JOBS : Topic.PROGRESS;
+  }
+
+  @Override
+  public void once() throws IOException, InterruptedException {
+    Map<Outbox, Outbox.Parcel> parcels = new LinkedHashMap<>();
+    List<Future<?>> answers = new ArrayList<>();
+    for (Outbox outbox : outboxes.get()) {
+      Optional<Outbox.Parcel> parcel = outbox.next(sender);
+      if (parcel.isPresent()) {
+        parcels.put(outbox, parcel.get());
+        parcel.get().records().forEach(record -> answers.add(send(record)));
+      }
+    }
+    answers.forEach(Connection::get);
+    for (var parcel : parcels.entrySet()) {
+      parcel.getKey().acknowledge(parcel.getValue());
+    }
+    if (parcels.values().stream().noneMatch(Outbox.Parcel::full)) {
+      Thread.sleep(IDLE_MS);
+    }
+  }
+
+  private Future<?> send(SpecificRecordBase record) {
+    return record instanceof LogChunk chunk
+        ? connection.send(Topic.LOGS, chunk.getPool() + "/" + chunk.getJob(), chunk)
+        : connection.send(reports, ((JobEvent) record).getJob(), record);
+  }
+}
