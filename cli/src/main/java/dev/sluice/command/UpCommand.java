@@ -66,7 +66,9 @@ final class UpCommand implements Callable<Integer> {
     output.err().println("Starting Kafka and Flink...");
     try (LocalStack stack = LocalStack.start(directory, deployment, options)) {
       Runtime.getRuntime().addShutdownHook(new Thread(stack::close, "sluice-stop"));
-      stack.awaitReady(PATIENCE);
+      if (!stack.awaitReady(PATIENCE)) {
+        return Sluice.OK;
+      }
       var running =
           new Running(
               stack.deployment().get(Deployment.BOOTSTRAP),

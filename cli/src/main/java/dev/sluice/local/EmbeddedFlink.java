@@ -68,6 +68,7 @@ final class EmbeddedFlink implements AutoCloseable {
     Map<String, String> all = new TreeMap<>();
     all.put("parallelism.default", "1");
     all.put("rest.bind-port", "0");
+    all.put("metrics.fetcher.update-interval", "1 s");
     // A laptop that sleeps, or a long pause for garbage, must not look like a lost TaskManager.
     all.put("heartbeat.timeout", "1 d");
     all.put("pekko.ask.timeout", "2 min");

@@ -17,6 +17,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -51,7 +52,8 @@ public final class LocalStack implements AutoCloseable {
   private final Map<String, Long> unready;
   private final TopicReader statuses;
   private final EmbeddedFlink flink;
-  private boolean closed;
+  private volatile boolean closed;
+  private boolean stopped;
 
   private LocalStack(Path directory, EmbeddedKafka kafka, Deployment deployment, Options options)
       throws IOException {
@@ -88,8 +90,9 @@ public final class LocalStack implements AutoCloseable {
         options.durable() ? Map.of("log.flush.interval.messages", "1") : Map.of();
     EmbeddedKafka kafka = EmbeddedKafka.start(directory.resolve("kafka"), options.port(), flush);
     try {
+      // Parts of it get deleted, so its name must not be one that a user's own files may have.
       return new LocalStack(
-          directory.toAbsolutePath(),
+          directory.toAbsolutePath().resolve("sluice-flink"),
           kafka,
           deployment.with(Map.of(Deployment.BOOTSTRAP.key(), kafka.bootstrap())),
           options);
@@ -109,12 +112,15 @@ public final class LocalStack implements AutoCloseable {
     return flink.restAddress();
   }
 
-  /** Returns once every pool has caught up with its journal. Throws if the job fails first. */
-  public void awaitReady(Duration patience) {
+  /**
+   * Whether every pool caught up with its journal before the stack was closed. Throws if the job
+   * fails first.
+   */
+  public boolean awaitReady(Duration patience) {
     long giveUpNanos = System.nanoTime() + patience.toNanos();
     try (Connection connection = new Connection(deployment)) {
       Codec<Status> codec = connection.codec(Status.class);
-      while (!unready.isEmpty()) {
+      while (!unready.isEmpty() && !closed) {
         failure().ifPresent(LocalStack::raise);
         if (System.nanoTime() - giveUpNanos > 0) {
           throw new IllegalStateException(
@@ -123,7 +129,7 @@ public final class LocalStack implements AutoCloseable {
                   + " did not start within "
                   + Spans.format(patience.toMillis()));
         }
-        for (ConsumerRecord<byte[], byte[]> record : statuses.poll()) {
+        for (ConsumerRecord<byte[], byte[]> record : pollStatuses()) {
           Status status = record.value() == null ? null : codec.decode(record.value());
           if (status != null
               && status.getSummary() != null
@@ -133,7 +139,8 @@ public final class LocalStack implements AutoCloseable {
         }
       }
     }
-    statuses.close();
+    closeStatuses();
+    return unready.isEmpty();
   }
 
   /** Why the job has stopped, if it has. */
@@ -153,11 +160,17 @@ public final class LocalStack implements AutoCloseable {
 
   /** Takes a last checkpoint, and stops. */
   @Override
-  public synchronized void close() {
-    if (closed) {
+  public void close() {
+    // Before the lock is asked for, so that awaitReady stops taking it.
+    closed = true;
+    stop();
+  }
+
+  private synchronized void stop() {
+    if (stopped) {
       return;
     }
-    closed = true;
+    stopped = true;
     try (kafka;
         flink;
         statuses) {
@@ -168,6 +181,14 @@ public final class LocalStack implements AutoCloseable {
           .completeOnTimeout("", LAST_CHECKPOINT.toMillis(), TimeUnit.MILLISECONDS)
           .join();
     }
+  }
+
+  private synchronized Iterable<ConsumerRecord<byte[], byte[]>> pollStatuses() {
+    return closed ? List.of() : statuses.poll();
+  }
+
+  private synchronized void closeStatuses() {
+    statuses.close();
   }
 
   private Map<String, String> flinkOptions(Path directory, boolean rebuild) throws IOException {

@@ -34,10 +34,13 @@ import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.java.tuple.Tuple3;
+import org.apache.flink.api.java.typeutils.runtime.kryo.JavaSerializer;
+import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.flink.state.api.OperatorIdentifier;
 import org.apache.flink.state.api.OperatorTransformation;
 import org.apache.flink.state.api.SavepointWriter;
 import org.apache.flink.state.api.functions.KeyedStateBootstrapFunction;
+import org.apache.flink.state.api.runtime.SavepointLoader;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.FlinkRuntimeException;
 import org.apache.kafka.common.TopicPartition;
@@ -132,7 +135,17 @@ public final class Rebuild {
 
   private void write(Path savepoint) throws IOException {
     Path scratch = Files.createTempDirectory("sluice-rebuild");
-    Map<String, String> options = Map.of("pipeline.closure-cleaner-level", "NONE");
+    // The writer passes its results between operators with Kryo, which needs the JDK opened.
+    // These options have them handed over as they are, or in Java's own serialization.
+    Map<String, String> options =
+        Map.of(
+            "pipeline.closure-cleaner-level",
+            "NONE",
+            "pipeline.object-reuse",
+            "true",
+            "pipeline.serialization-config",
+            "[{%s: {type: kryo, kryo-type: default, class: %s}}]"
+                .formatted(OperatorState.class.getName(), JavaSerializer.class.getName()));
     try (EmbeddedFlink flink = EmbeddedFlink.run(scratch, options, env -> define(env, savepoint))) {
       Optional<Throwable> failure = flink.end().join();
       if (failure.isPresent()) {
@@ -140,6 +153,17 @@ public final class Rebuild {
       }
     } finally {
       Checkpoints.delete(scratch);
+    }
+    // The writer swallows its own tasks' failures, and then leaves their state out.
+    long written =
+        SavepointLoader.loadSavepointMetadata(savepoint.toAbsolutePath().toString())
+            .getOperatorStates()
+            .stream()
+            .filter(operator -> operator.getNumberCollectedStates() > 0)
+            .count();
+    if (written != state.size()) {
+      Checkpoints.delete(savepoint);
+      throw new IOException("Flink could not write the state to " + savepoint);
     }
   }
 

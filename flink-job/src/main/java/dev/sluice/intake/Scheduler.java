@@ -55,7 +55,7 @@ public final class Scheduler {
   private final Set<String> unsavedNodes = new LinkedHashSet<>();
   private final List<String> ended = new ArrayList<>();
   private final Engine engine;
-  private List<Assignment> resent = List.of();
+  private List<Assignment> resent;
   private @Nullable Inheritance inheritance;
 
   /** Goes on from what {@link #save} wrote, which is nothing for a new pool. */
@@ -79,7 +79,7 @@ public final class Scheduler {
     board.restore(engine.statuses());
     resent = records.unsent(saved);
     // What was written last before the state was lost is not known, so all is written again.
-    if (!resent.isEmpty()) {
+    if (!resent.isEmpty() || engine.offset() < rebuiltAt - 1) {
       resent.forEach(out::assigned);
       engine.jobs().forEach(board::jobChanged);
       engine.nodes().forEach(board::nodeChanged);

@@ -1,0 +1,182 @@
+package dev.sluice.local;
+
+import static dev.sluice.local.Traffic.PATIENCE;
+import static dev.sluice.local.Traffic.job;
+import static dev.sluice.schema.DecisionKind.ACCEPT;
+import static dev.sluice.schema.DecisionKind.IGNORE;
+import static dev.sluice.schema.DecisionKind.JOIN;
+import static dev.sluice.schema.DecisionKind.LOSE;
+import static dev.sluice.schema.DecisionKind.PLACE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.sluice.config.Deployment;
+import dev.sluice.config.Topic;
+import dev.sluice.engine.Engine;
+import dev.sluice.intake.StopException;
+import dev.sluice.schema.JobEvent;
+import dev.sluice.schema.Rejected;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+@Timeout(600)
+class LocalStackIT {
+  private static final Deployment TWO_POOLS =
+      new Deployment(Map.of("pools", "a,b", "heartbeat-timeout", "1h"));
+
+  @TempDir Path dir;
+
+  private interface Visit {
+    void run(LocalStack stack, Traffic traffic) throws Exception;
+  }
+
+  @Test
+  void servesGoodInputBesideBadAndKeepsItThroughRestartUpgradeAndRebuild() throws Exception {
+    visit(
+        TWO_POOLS,
+        Engine.VERSION,
+        false,
+        (stack, traffic) -> {
+          traffic.node("a", "n", 8);
+          traffic.node("b", "n", 1);
+          traffic.send(job("a", "first"));
+          sendBadInput(stack.deployment(), traffic);
+          traffic.send(job("a", "first"));
+          traffic.send(job("b", "first"));
+
+          assertThat(traffic.awaitDecided(PLACE, 2))
+              .containsExactlyInAnyOrder("a/first", "b/first");
+          assertThat(traffic.awaitDecided(IGNORE, 1)).containsExactly("a/first");
+          assertThat(
+                  await()
+                      .atMost(PATIENCE)
+                      .until(
+                          () -> traffic.all(Topic.REJECTED, Rejected.class),
+                          all -> all.size() >= 5))
+              .map(each -> each.getOrigin().getTopic() + " " + each.getReason())
+              .satisfiesExactlyInAnyOrder(
+                  text -> assertThat(text).contains("sluice.jobs", "single-object encoding"),
+                  text -> assertThat(text).contains("sluice.heartbeats", "single-object encoding"),
+                  text -> assertThat(text).contains("sluice.jobs", "share of a GPU"),
+                  text -> assertThat(text).contains("sluice.jobs", "unknown pool"),
+                  text -> assertThat(text).contains("sluice.jobs", "other content"));
+          awaitMetric(stack, "a.allocatedGpus", "1.0");
+          awaitMetric(stack, "a.rejections", "1");
+          assertThatThrownBy(() -> Rebuild.into(dir.resolve("early"), stack.deployment()))
+              .hasMessageContaining("stop the scheduler first");
+        });
+
+    visit(TWO_POOLS, Engine.VERSION, false, (stack, traffic) -> place(traffic, "restarted", 3));
+    visit(TWO_POOLS, "next", false, (stack, traffic) -> place(traffic, "upgraded", 4));
+    visit(
+        TWO_POOLS,
+        Engine.VERSION,
+        true,
+        (stack, traffic) -> {
+          place(traffic, "rebuilt", 5);
+          assertThat(traffic.repeats()).isZero();
+        });
+  }
+
+  @Test
+  void noticesSilenceAndStopsWhenInputIsLost() throws Exception {
+    Deployment hasty = new Deployment(Map.of("heartbeat-timeout", "2s", "node.loss-delay", "0s"));
+    visit(
+        hasty,
+        Engine.VERSION,
+        false,
+        (stack, traffic) -> {
+          traffic.node("default", "n", 1);
+          traffic.awaitDecided(JOIN, 1);
+          assertThat(traffic.awaitDecided(LOSE, 1)).containsExactly("default/n");
+        });
+    try (var kafka = EmbeddedKafka.start(dir.resolve("kafka"), 0, Map.of());
+        var traffic = new Traffic(hasty.with(Map.of("bootstrap", kafka.bootstrap())));
+        var admin = Admin.create(Map.<String, Object>of("bootstrap.servers", kafka.bootstrap()))) {
+      traffic.send(job("default", "lost"));
+      traffic.send(job("default", "kept"));
+      admin
+          .deleteRecords(
+              Map.of(new TopicPartition("sluice.jobs", 0), RecordsToDelete.beforeOffset(1)))
+          .all()
+          .get();
+    }
+
+    try (var stack = LocalStack.start(dir, hasty)) {
+      assertThatThrownBy(stack::awaitEnd)
+          .isInstanceOf(StopException.class)
+          .hasMessageContainingAll("sluice.jobs-0", "accept-data-loss");
+    }
+    visit(
+        hasty.with(Map.of("accept-data-loss", "on")),
+        Engine.VERSION,
+        false,
+        (stack, traffic) ->
+            assertThat(traffic.awaitDecided(ACCEPT, 1)).containsExactly("default/kept"));
+  }
+
+  private void visit(Deployment deployment, String version, boolean rebuild, Visit visit)
+      throws Exception {
+    try (var stack =
+            LocalStack.start(dir, deployment, new LocalStack.Options(0, false, rebuild, version));
+        var traffic = new Traffic(stack.deployment())) {
+      stack.awaitReady(PATIENCE);
+      visit.run(stack, traffic);
+      traffic.assertSound();
+      assertThat(stack.failure()).isEmpty();
+    }
+  }
+
+  private static void place(Traffic traffic, String id, int placedInAll) {
+    traffic.send(job("a", id));
+    assertThat(traffic.awaitDecided(PLACE, placedInAll))
+        .hasSize(placedInAll)
+        .contains("a/" + id)
+        .doesNotHaveDuplicates();
+  }
+
+  private static void sendBadInput(Deployment deployment, Traffic traffic) throws Exception {
+    try (var producer =
+        new KafkaProducer<>(deployment.kafka(), new StringSerializer(), new StringSerializer())) {
+      producer.send(new ProducerRecord<>("sluice.jobs", "half")).get();
+      producer.send(new ProducerRecord<>("sluice.heartbeats", "half")).get();
+    }
+    JobEvent negative = job("a", "negative");
+    negative.getSpec().getShape().setMilli(-500);
+    JobEvent reused = job("a", "first");
+    reused.getSpec().setWorkers(2);
+    Stream.of(negative, job("c", "stray"), reused).forEach(traffic::send);
+  }
+
+  private static void awaitMetric(LocalStack stack, String name, String value) throws Exception {
+    FlinkRest rest = new FlinkRest(stack.restAddress());
+    String job = rest.runningJob();
+    JsonNode scheduler =
+        rest.get(job)
+            .path("vertices")
+            .valueStream()
+            .filter(vertex -> vertex.path("name").asText().startsWith("scheduler"))
+            .findFirst()
+            .orElseThrow();
+    rest.awaitValue(
+        job
+            + "/vertices/"
+            + scheduler.path("id").asText()
+            + "/metrics?get=0.scheduler.sluice.pool."
+            + name,
+        "/0/value",
+        value);
+  }
+}

@@ -1,0 +1,222 @@
+package dev.sluice.intake;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sluice.cluster.Assignment;
+import dev.sluice.cluster.NodeReport;
+import dev.sluice.message.Decision;
+import dev.sluice.message.Entry;
+import dev.sluice.message.Issued;
+import dev.sluice.message.Status;
+import dev.sluice.schema.JobEventKind;
+import dev.sluice.schema.Outcome;
+import dev.sluice.wire.Codec;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class SchedulerTest implements Scheduler.Output {
+  private static final Entry TICK = new Entry.Tick();
+
+  private final List<Entry> journal = new ArrayList<>();
+  private final List<Issued> decisions = new ArrayList<>();
+  private final List<String> statuses = new ArrayList<>();
+  private final List<Assignment> assignments = new ArrayList<>();
+  private long requests;
+
+  @BeforeEach
+  void startAPoolOfOneNode() {
+    start("1");
+    journal.add(
+        new Entry.Node(new NodeReport(Samples.heartbeat("n", 1, 0), false, false, List.of())));
+    journal.add(TICK);
+  }
+
+  @Test
+  void aRestoreFromAnyCheckpointDecidesTheSameAgain() {
+    Stream.of("a", "b", "c").forEach(this::submit);
+    cancel("a");
+    Scheduler first = scheduler("1", Map.of());
+    Map<String, byte[]> state = new TreeMap<>();
+    List<Map<String, byte[]>> checkpoints = new ArrayList<>();
+    for (int offset = 0; offset < journal.size(); offset++) {
+      feed(first, offset, offset + 1);
+      first.save(Store.in(state));
+      checkpoints.add(new TreeMap<>(state));
+    }
+    List<Issued> original = List.copyOf(decisions);
+    assertThat(placed()).containsExactly("a by 1", "b by 1");
+
+    for (int offset = 0; offset < journal.size(); offset++) {
+      long saved = offset;
+      decisions.clear();
+      feed(scheduler("1", checkpoints.get(offset)));
+      assertThat(decisions)
+          .isEqualTo(original.stream().filter(each -> each.journalOffset() > saved).toList());
+    }
+  }
+
+  @Test
+  void aGapStopsItUnlessTheLossIsAccepted() {
+    Scheduler strict = scheduler("1", Map.of());
+    feed(strict, 0, 1);
+    assertThatThrownBy(() -> feed(strict, 2, 3))
+        .isInstanceOf(StopException.class)
+        .hasMessageContainingAll("lacks offsets 1 to 1", "accept-data-loss");
+
+    Scheduler lenient =
+        new Scheduler(
+            "default", "1", true, Map.of(), Codec.WriterSchemas.NONE, this::written, this);
+    feed(lenient, 0, 1);
+    feed(lenient, 2, 3);
+    assertThat(lenient.engine().offset()).isEqualTo(2);
+  }
+
+  @Test
+  void withNoStateItRefusesAnotherVersionsJournal() {
+    assertThatThrownBy(() -> feed(scheduler("2", Map.of())))
+        .isInstanceOf(StopException.class)
+        .hasMessageContainingAll("no state", "rebuild");
+    assertThat(decisions).isEmpty();
+  }
+
+  @Test
+  void anotherVersionsStartStopsItUntilARebuild() {
+    start("2");
+    Scheduler scheduler = scheduler("1", Map.of());
+    assertThatThrownBy(() -> feed(scheduler))
+        .isInstanceOf(StopException.class)
+        .hasMessageContaining("version 2 started at journal offset 3");
+
+    Map<String, byte[]> rebuilt = new TreeMap<>();
+    new PoolRecords(Codec.WriterSchemas.NONE)
+        .rebuild(scheduler.engine(), journal.size(), assignments, Store.in(rebuilt));
+    start("1");
+    submit("a");
+    assignments.clear();
+    feed(scheduler("1", rebuilt));
+    assertThat(placed()).containsExactly("a by 1");
+    assertThat(assignments).map(assignment -> assignment.tasks().size()).containsExactly(0, 1);
+  }
+
+  @Test
+  void anUpgradeKeepsWhatTheOldVersionDecidedAndAnswersWhatItDidNot() {
+    Map<String, byte[]> savepoint = savepointThenPlace();
+    submit("b");
+    start("2");
+    journal.add(TICK);
+    feed(scheduler("2", savepoint));
+    assertThat(placed()).containsExactly("a by 1", "b by 2");
+    assertThat(decisions)
+        .map(Issued::seq)
+        .isEqualTo(LongStream.rangeClosed(1, decisions.size()).boxed().toList());
+
+    Set<Issued> once = Set.copyOf(decisions);
+    feed(scheduler("2", savepoint));
+    assertThat(decisions).hasSizeGreaterThan(once.size()).hasSameElementsAs(once);
+  }
+
+  @Test
+  void anUpgradeRefusesAHoleInTheOldVersionsDecisions() {
+    Map<String, byte[]> savepoint = savepointThenPlace();
+    decisions.removeIf(each -> each.decision() instanceof Decision.Accept);
+    start("2");
+    assertThatThrownBy(() -> feed(scheduler("2", savepoint)))
+        .isInstanceOf(StopException.class)
+        .hasMessageContaining("without writing seq 2");
+  }
+
+  @Test
+  void aForgottenJobsEndingPrecedesItsTombstone() {
+    journal.add(new Entry.Start("1", Map.of("finished.keep-for", "1s")));
+    journal.add(Samples.request(Samples.submit("a"), 0, requests, requests++ - 1));
+    cancel("a");
+    journal.addAll(Collections.nCopies(5, TICK));
+    Scheduler scheduler = scheduler("1", Map.of());
+    feed(scheduler);
+    scheduler.flushStatus();
+    scheduler.flushStatus();
+    assertThat(statuses)
+        .containsExactly(
+            "default/job/a CANCELLED", "default/job/a gone", "default/node/n", "default/pool");
+  }
+
+  private Map<String, byte[]> savepointThenPlace() {
+    Scheduler old = scheduler("1", Map.of());
+    feed(old);
+    Map<String, byte[]> savepoint = new TreeMap<>();
+    old.save(Store.in(savepoint));
+    submit("a");
+    feed(old);
+    return savepoint;
+  }
+
+  private void start(String version) {
+    journal.add(new Entry.Start(version, Map.of()));
+  }
+
+  private void submit(String job) {
+    journal.add(Samples.request(Samples.submit(job), 0, requests, requests++ - 1));
+    journal.add(TICK);
+  }
+
+  private void cancel(String job) {
+    var end = Samples.event(JobEventKind.END, job);
+    end.setOutcome(Outcome.CANCELLED);
+    journal.add(Samples.request(end, 0, requests, requests++ - 1));
+    journal.add(TICK);
+  }
+
+  private Scheduler scheduler(String version, Map<String, byte[]> saved) {
+    return new Scheduler(
+        "default", version, false, saved, Codec.WriterSchemas.NONE, this::written, this);
+  }
+
+  private Iterator<Issued> written(long seq) {
+    return decisions.stream().skip(seq).toList().iterator();
+  }
+
+  private void feed(Scheduler scheduler) {
+    feed(scheduler, 0, journal.size());
+  }
+
+  private void feed(Scheduler scheduler, int from, int to) {
+    IntStream.range(from, to)
+        .forEach(offset -> scheduler.accept(offset, offset * 1000L, journal.get(offset)));
+  }
+
+  private Stream<String> placed() {
+    return decisions.stream()
+        .filter(each -> each.decision() instanceof Decision.Place)
+        .map(each -> ((Decision.Place) each.decision()).job() + " by " + each.engineVersion());
+  }
+
+  @Override
+  public void decided(Issued decision) {
+    decisions.add(decision);
+  }
+
+  @Override
+  public void assigned(Assignment assignment) {
+    assignments.add(assignment);
+  }
+
+  @Override
+  public void retired(String node) {}
+
+  @Override
+  public void status(String key, Status status) {
+    statuses.add(
+        key + (status == null ? " gone" : status.job() == null ? "" : " " + status.job().state()));
+  }
+}
