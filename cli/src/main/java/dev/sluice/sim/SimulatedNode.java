@@ -81,8 +81,17 @@ public final class SimulatedNode {
     appliedSeq = assignment.seq();
     List<SimulatedWorker> before = workers;
     workers = new ArrayList<>(before.size() + 8);
+    int next = 0;
     for (Assignment.Task task : assignment.tasks()) {
-      named(task.job(), task.index(), task.attempt(), State.STARTING, task.devices()).assign(task);
+      // Most tasks are the very ones that it had, in the same order.
+      if (next < before.size() && before.get(next).has(task)) {
+        before.get(next).namedBy = appliedSeq;
+        workers.add(before.get(next++));
+      } else {
+        SimulatedWorker worker = named(task.job(), task.index(), task.attempt(), State.STARTING, task.devices());
+        next = worker.hasTask() ? before.indexOf(worker) + 1 : next;
+        worker.assign(task);
+      }
     }
     for (Assignment.Stop stop : assignment.stops()) {
       named(stop.job(), stop.index(), stop.attempt(), State.STOPPED, List.of())

@@ -1,5 +1,7 @@
 package dev.sluice.sim;
 
+import dev.sluice.flow.Task;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.cluster.Assignment;
@@ -66,6 +68,15 @@ public final class SimulatedWorker {
 
   Assignment.Task task() {
     return requireNonNull(task);
+  }
+
+  boolean hasTask() {
+    return task != null;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // A short cut: an equal copy takes the long way.
+  boolean has(Assignment.Task same) {
+    return task == same;
   }
 
   double speed() {

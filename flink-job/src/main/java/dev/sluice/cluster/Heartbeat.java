@@ -30,7 +30,9 @@ public record Heartbeat(
     Limits.name("node", node, Limits.NAME_CHARS);
     Limits.range("incarnation", incarnation, 0, Long.MAX_VALUE);
     Limits.range("counter", counter, 0, Long.MAX_VALUE);
-    Limits.label("address", address, 253);
+    if (!address.isEmpty()) {
+      Limits.name("address", address, 253);
+    }
     Limits.label("rack", rack, Limits.NAME_CHARS);
     Limits.labels("labels", labels);
     Limits.range("cpuMilli", cpuMilli, 0, Integer.MAX_VALUE);

@@ -6,9 +6,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
-/** One setting: its key, its default as a user would write it, and how to read a value. */
+/**
+ * One setting: its key, its default as a user would write it, and how to read a value.
+ *
+ * @param number its place among a pool's {@link Settings}; -1 if it is not one of them
+ */
 public record Setting<T>(
-    String key, String defaultText, Function<String, T> parser, String description) {
+    String key, String defaultText, Function<String, T> parser, String description, int number) {
+  public Setting(String key, String defaultText, Function<String, T> parser, String description) {
+    this(key, defaultText, parser, description, -1);
+  }
+
 
   public T parse(String text) {
     try {

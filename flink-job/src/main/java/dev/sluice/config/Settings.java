@@ -242,12 +242,13 @@ public final class Settings {
   public static final Settings DEFAULTS = of(Map.of());
 
   private final Map<String, String> text;
-  private final IdentityHashMap<Setting<?>, Object> values = new IdentityHashMap<>();
+  /** By each setting's number, since the engine reads them in its inner loops. */
+  private final Object[] values;
   private final Map<String, Quota> teams;
 
   private Settings(Map<String, String> text) {
     this.text = Limits.sorted(text);
-    ALL.values().forEach(setting -> values.put(setting, setting.in(text)));
+    this.values = ALL.values().stream().map(setting -> setting.in(text)).toArray();
     this.teams = Quota.parse(this.text);
   }
 
@@ -275,7 +276,7 @@ public final class Settings {
 
   @SuppressWarnings("unchecked") // Each value was made by its own setting's parser.
   public <T> T get(Setting<T> setting) {
-    return (T) requireNonNull(values.get(setting));
+    return (T) values[setting.number()];
   }
 
   /** The values that were given, without defaults. */
@@ -300,7 +301,7 @@ public final class Settings {
 
   private static <T> Setting<T> define(
       String key, String defaultText, Function<String, T> parser, String description) {
-    Setting<T> setting = new Setting<>(key, defaultText, parser, description);
+    Setting<T> setting = new Setting<>(key, defaultText, parser, description, ALL.size());
     ALL.put(key, setting);
     return setting;
   }

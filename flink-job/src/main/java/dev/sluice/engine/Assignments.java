@@ -15,13 +15,12 @@ final class Assignments {
 
   /** Sends one to every node that the step's decisions concern. */
   static void send(Pool pool) {
-    if (!pool.is(Settings.ADVISE_ONLY)) {
-      for (Node node : pool.reassigned) {
-        if (pool.nodes.get(node.name) != node) {
-          pool.listener.retired(node.name);
-        } else {
-          pool.listener.assigned(of(pool, node));
-        }
+    for (Node node : pool.reassigned) {
+      node.reassigned = false;
+      if (pool.nodes.get(node.name) != node) {
+        pool.listener.retired(node.name);
+      } else if (!pool.is(Settings.ADVISE_ONLY)) {
+        pool.listener.assigned(of(pool, node));
       }
     }
     pool.reassigned.clear();
@@ -37,7 +36,7 @@ final class Assignments {
       }
       Job job = worker.job;
       if (worker.phase.isLive()) {
-        long withPeers = bytes + peerBytes(job.gang.peers());
+        long withPeers = bytes + (long) job.gang.peers().size() * AssignmentBudget.PEER_BYTES;
         boolean roomForPeers = withPeers <= AssignmentBudget.WITH_PEERS_BYTES;
         bytes = roomForPeers ? withPeers : bytes;
         tasks.add(task(worker, roomForPeers ? job.gang.peers() : List.of()));
@@ -50,13 +49,7 @@ final class Assignments {
     return new Assignment(pool.name, node.name, pool.seq, node.joinedIncarnation, tasks, stops);
   }
 
-  private static long peerBytes(List<String> peers) {
-    long bytes = 0;
-    for (String peer : peers) {
-      bytes += 2 + 3L * peer.length();
-    }
-    return bytes;
-  }
+  
 
   private static Assignment.Task task(Worker worker, List<String> peers) {
     Job job = worker.job;

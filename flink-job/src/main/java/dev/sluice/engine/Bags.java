@@ -153,7 +153,7 @@ final class Bags {
     } else {
       bag.revoke(id(batch.worker()));
     }
-    job.named(List.of(batch.worker())).forEach(worker -> pool.reassigned.add(worker.node));
+    job.named(List.of(batch.worker())).forEach(worker -> pool.reassign(worker.node));
   }
 
   static void hear(Pool pool, Job job, JobEvent.News news) {

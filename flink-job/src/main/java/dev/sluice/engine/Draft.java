@@ -47,13 +47,13 @@ final class Draft {
     }
 
     List<Worker> gained() {
-      return job.planned > 0
-          ? List.of()
-          : workers.stream().filter(worker -> worker.phase == Phase.PLANNED).toList();
+      List<Worker> gained = new ArrayList<>(job.planned > 0 ? List.of() : workers);
+      gained.removeIf(worker -> worker.phase != Phase.PLANNED);
+      return gained;
     }
 
     List<Worker> lost() {
-      if (workers.isEmpty()) {
+      if (workers.isEmpty() || job.live.isEmpty()) {
         return List.copyOf(job.live);
       }
       Set<Worker> kept = new HashSet<>(workers);
@@ -66,6 +66,7 @@ final class Draft {
   private final Pool pool;
   private final Map<Job, Plan> plans = new LinkedHashMap<>();
   private final List<Step> steps = new ArrayList<>();
+  private int shrunk;
   private boolean passedOver;
 
   Draft(Pool pool) {
@@ -87,11 +88,8 @@ final class Draft {
   }
 
   /** How many jobs lose workers, here or in earlier rounds, and have yet to give them up. */
-  long disrupted() {
-    return pool.index.stopping.size()
-        + plans.values().stream()
-            .filter(plan -> plan.workers.size() < plan.job.live.size())
-            .count();
+  int disrupted() {
+    return pool.index.stopping.size() + shrunk;
   }
 
   void add(Worker worker) {
@@ -243,6 +241,9 @@ final class Draft {
       workers.remove(position);
     }
     pool.ledger.plan(worker, sign);
+    if (workers.size() == worker.job.live.size() - (sign > 0 ? 0 : 1)) {
+      shrunk -= sign;
+    }
     if (workers.size() == (sign > 0 ? 1 : 0)) {
       pool.groups.count(worker.job, sign);
     }

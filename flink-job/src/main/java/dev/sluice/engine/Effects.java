@@ -189,7 +189,7 @@ final class Effects {
       worker.rank = rank;
       worker.task = null;
       peers.add(worker.node.address());
-      pool.reassigned.add(worker.node);
+      pool.reassign(worker.node);
     }
     Node master = members.get(0).node;
     boolean sameMaster = attempt == job.gang.attempt() && master.name.equals(job.gang.master());
@@ -203,7 +203,11 @@ final class Effects {
   private int freePort(Node master) {
     for (long next = pool.seq; ; next++) {
       int port = FIRST_PORT + (int) (next % PORTS);
-      if (master.workers.stream().noneMatch(worker -> worker.job.gang.port() == port)) {
+      boolean free = true;
+      for (Worker worker : master.workers) {
+        free &= worker.job.gang.port() != port;
+      }
+      if (free) {
         return port;
       }
     }
@@ -242,7 +246,7 @@ final class Effects {
   private void move(Worker worker, Phase phase, long deadlineMs) {
     ledger.move(worker, phase);
     worker.deadlineMs = deadlineMs;
-    pool.reassigned.add(worker.node);
+    pool.reassign(worker.node);
   }
 
   private void dropPromises(Job job) {
@@ -299,13 +303,12 @@ final class Effects {
       }
       Bags.revoke(worker);
       ledger.remove(worker);
-      pool.reassigned.add(worker.node);
+      pool.reassign(worker.node);
+      if (report != null && !report.state().hasEnded()) {
+        // Its node still lists it, as one that is being retired may, so it is now a stray.
+        resurvey(worker.node);
+      }
     }
-    workers.stream()
-        .filter(worker -> worker.report != null && !worker.report.state().hasEnded())
-        .map(worker -> worker.node)
-        .distinct()
-        .forEach(this::resurvey);
   }
 
   private void applyToNode(Node node, Decision.OfNode decision) {
@@ -314,7 +317,7 @@ final class Effects {
       node.joinedIncarnation = node.heartbeat().incarnation();
       node.lost = false;
       movePhase(node, phase -> phase == Phase.LOST, Phase.FORCED);
-      pool.reassigned.add(node);
+      pool.reassign(node);
     } else if (decision instanceof Decision.Lose) {
       node.lost = true;
       node.silentSinceMs = pool.nowMs;
@@ -337,7 +340,7 @@ final class Effects {
       pool.nodes.remove(node.name);
       pool.silent.remove(node);
       pool.unchecked.remove(node);
-      pool.reassigned.add(node);
+      pool.reassign(node);
     }
     pool.massSilenceEndedMs =
         massSilence && !NodeWatch.isMassSilence(pool) ? pool.nowMs : pool.massSilenceEndedMs;

@@ -29,8 +29,24 @@ final class Index {
     long waitingSinceMs;
     long dueMs;
     @Nullable Bucket bucket;
-    final List<Set<Job>> sets = new ArrayList<>(4);
+    Bucket.@Nullable Key bucketKey;
+    int memberships;
   }
+
+  // The sets that a job is in, as bits.
+  private static final int DEADLINE = 1;
+  private static final int DRIFTING = 1 << 1;
+  private static final int RESIZABLE = 1 << 2;
+  private static final int DISPLACEABLE = 1 << 3;
+  private static final int PROMISED = 1 << 4;
+  private static final int STOPPING = 1 << 5;
+  private static final int MOVING = 1 << 6;
+  private static final int RESCUED = 1 << 7;
+  private static final int CLAIMANT = 1 << 8;
+  private static final int FAVOURED = 1 << 9;
+  private static final int LONGEST_WAITING = 1 << 10;
+  private static final int FINISHED = 1 << 11;
+  private static final int IN_LINE_ORDER = RESIZABLE | DISPLACEABLE | PROMISED;
 
   /** Idle jobs last; then by priority, the policy's rank and arrival. */
   static final Comparator<Job> LINE_ORDER =
@@ -68,12 +84,12 @@ final class Index {
   final NavigableSet<Job> favoured = new TreeSet<>(Job.BY_ARRIVAL);
 
   /** Those that lack only room. */
-  final NavigableSet<Job> longestWaiting = new TreeSet<>(by(job -> keys(job).waitingSinceMs));
+  final NavigableSet<Job> longestWaiting = new TreeSet<>((a, b) -> by(keys(a).waitingSinceMs, keys(b).waitingSinceMs, a, b));
 
   /** Finished and released, and so free to be forgotten. */
-  final NavigableSet<Job> finished = new TreeSet<>(by(job -> job.finishedMs));
+  final NavigableSet<Job> finished = new TreeSet<>((a, b) -> by(a.finishedMs, b.finishedMs, a, b));
 
-  private final NavigableSet<Job> byDeadline = new TreeSet<>(by(job -> keys(job).dueMs));
+  private final NavigableSet<Job> byDeadline = new TreeSet<>((a, b) -> by(keys(a).dueMs, keys(b).dueMs, a, b));
   private final List<Job> stale = new ArrayList<>();
   private final Pool pool;
   private int waiting;
@@ -97,6 +113,9 @@ final class Index {
   /** The jobs with a deadline that has come, in order of arrival. */
   List<Job> due() {
     refresh();
+    if (nextDeadlineMs() > pool.nowMs) {
+      return List.of();
+    }
     List<Job> due = new ArrayList<>();
     for (Job job : byDeadline) {
       if (keys(job).dueMs > pool.nowMs) {
@@ -116,81 +135,101 @@ final class Index {
   }
 
   void refresh() {
+    if (stale.isEmpty()) {
+      return;
+    }
     for (Job job : stale) {
-      Bucket old = withdraw(job);
       file(job);
-      dropIfEmpty(job.team, old);
       job.stale = false;
     }
     stale.clear();
   }
 
+  /** For a job that is among the finished. */
   void forget(Job job) {
     refresh();
-    withdraw(job);
+    finished.remove(job);
   }
 
-  private @Nullable Bucket withdraw(Job job) {
-    Keys keys = job.keys;
-    if (keys == null) {
-      return null;
-    }
-    keys.sets.forEach(set -> set.remove(job));
-    keys.sets.clear();
-    Bucket bucket = keys.bucket;
-    if (bucket != null) {
-      bucket.remove(job, keys.cause);
-      keys.bucket = null;
-      waiting--;
-    }
-    return bucket;
-  }
-
-  private static void dropIfEmpty(Team team, @Nullable Bucket bucket) {
-    if (bucket != null && bucket.jobs.isEmpty()) {
-      team.buckets.remove(bucket.key);
-    }
-  }
-
+  /** Takes the job out of each set that it leaves or moves within, and no other. */
   private void file(Job job) {
     Keys keys = job.keys != null ? job.keys : new Keys();
     job.keys = keys;
+    Rank rank = pool.policy.rank(job);
+    long dueMs = Deadlines.next(pool, job);
+    int wanted = memberships(job, dueMs);
+    boolean restanding = keys.idle != job.grade.idle() || keys.priority != job.priority;
+    boolean reranked = restanding || keys.rank.compareTo(rank) != 0;
+    int moved = (reranked ? IN_LINE_ORDER : 0) | (keys.startedMs != job.startedMs ? DISPLACEABLE : 0)
+        | (keys.waitingSinceMs != job.waitingSinceMs ? LONGEST_WAITING : 0) | (keys.dueMs != dueMs ? DEADLINE : 0);
+    int kept = keys.memberships & wanted & ~moved;
+    for (int left = keys.memberships & ~kept; left != 0; left &= left - 1) {
+      set(job, Integer.lowestOneBit(left)).remove(job);
+    }
+    Bucket.Key key = keys.bucketKey;
+    boolean rekeyed = key == null || restanding || (!job.resumes() && key.timeLimitMs() != job.timeLimitMs);
+    Bucket old = keys.bucket;
+    if (old != null && (!job.isWaiting() || rekeyed || reranked || keys.cause != job.cause)) {
+      old.remove(job, keys.cause);
+      keys.bucket = null;
+      waiting--;
+    }
+
     keys.idle = job.grade.idle();
     keys.priority = job.priority;
-    keys.rank = pool.policy.rank(job);
+    keys.rank = rank;
     keys.cause = job.cause;
     keys.startedMs = job.startedMs;
     keys.waitingSinceMs = job.waitingSinceMs;
-    keys.dueMs = Deadlines.next(pool, job);
-    if (job.isWaiting()) {
-      keys.bucket =
-          job.team.buckets.computeIfAbsent(Bucket.Key.of(job, pool.ask(job)), Bucket::new);
+    keys.dueMs = dueMs;
+    keys.memberships = wanted;
+    keys.bucketKey = key == null || rekeyed ? Bucket.Key.of(job, pool.ask(job)) : key;
+
+    for (int left = wanted & ~kept; left != 0; left &= left - 1) {
+      set(job, Integer.lowestOneBit(left)).add(job);
+    }
+    if (job.isWaiting() && keys.bucket == null) {
+      keys.bucket = old != null && !rekeyed ? old : job.team.buckets.computeIfAbsent(keys.bucketKey, Bucket::new);
       keys.bucket.add(job, job.cause);
       waiting++;
     }
-    boolean settled = job.isStarted() && job.planned == 0;
-    fileIf(keys.dueMs < Spans.NEVER, job, byDeadline);
-    fileIf(job.isAdmitted() && pool.policy.needsDurations(), job, drifting);
-    fileIf(settled && job.isResizable(), job, resizable);
-    fileIf(
-        settled && Displacement.safeUntilMs(pool, job) <= pool.lastRoundMs,
-        job,
-        job.team.displaceable);
-    fileIf(job.planned > 0, job, promised);
-    fileIf(job.stopping > 0, job, stopping);
-    fileIf(job.moving, job, moving);
-    fileIf(job.outcome == null && job.grade.isRescued() && !job.cause.parks(), job, rescued);
-    fileIf(job.claim != null, job, claimants);
-    fileIf(job.isAdmitted() && job.favouredUntilMs > pool.lastRoundMs, job, favoured);
-    fileIf(job.isWaiting() && !job.cause.parks(), job, longestWaiting);
-    fileIf(job.outcome != null && job.workers.isEmpty(), job, finished);
+    if (old != null && old.jobs.isEmpty()) {
+      job.team.buckets.remove(old.key);
+    }
   }
 
-  private static void fileIf(boolean belongs, Job job, Set<Job> set) {
-    if (belongs) {
-      set.add(job);
-      keys(job).sets.add(set);
-    }
+  private int memberships(Job job, long dueMs) {
+    boolean settled = job.isStarted() && job.planned == 0;
+    boolean active = job.outcome == null && !job.cause.parks();
+    return (dueMs < Spans.NEVER ? DEADLINE : 0)
+        | (job.isAdmitted() && pool.policy.needsDurations() ? DRIFTING : 0)
+        | (settled && job.isResizable() ? RESIZABLE : 0)
+        | (settled && Displacement.safeUntilMs(pool, job) <= pool.lastRoundMs ? DISPLACEABLE : 0)
+        | (job.planned > 0 ? PROMISED : 0)
+        | (job.stopping > 0 ? STOPPING : 0)
+        | (job.moving ? MOVING : 0)
+        | (active && job.grade.isRescued() ? RESCUED : 0)
+        | (job.claim != null ? CLAIMANT : 0)
+        | (job.isAdmitted() && job.favouredUntilMs > pool.lastRoundMs ? FAVOURED : 0)
+        | (active && job.isWaiting() ? LONGEST_WAITING : 0)
+        | (job.outcome != null && job.workers.isEmpty() ? FINISHED : 0);
+  }
+
+  private Set<Job> set(Job job, int membership) {
+    return switch (membership) {
+      case DEADLINE -> byDeadline;
+      case DRIFTING -> drifting;
+      case RESIZABLE -> resizable;
+      case DISPLACEABLE -> job.team.displaceable;
+      case PROMISED -> promised;
+      case STOPPING -> stopping;
+      case MOVING -> moving;
+      case RESCUED -> rescued;
+      case CLAIMANT -> claimants;
+      case FAVOURED -> favoured;
+      case LONGEST_WAITING -> longestWaiting;
+      default -> finished;
+    };
   }
 
   private static int byStanding(Keys a, Keys b) {
@@ -199,10 +238,7 @@ final class Index {
         : Integer.compare(b.priority, a.priority);
   }
 
-  private static Comparator<Job> by(ToLongFunction<Job> key) {
-    return (a, b) -> {
-      int order = Long.compare(key.applyAsLong(a), key.applyAsLong(b));
-      return order != 0 ? order : Long.compare(a.arrival, b.arrival);
-    };
+  private static int by(long aKey, long bKey, Job a, Job b) {
+    return aKey != bKey ? Long.compare(aKey, bKey) : Long.compare(a.arrival, b.arrival);
   }
 }

@@ -1,5 +1,7 @@
 package dev.sluice.engine;
 
+import java.util.HashSet;
+
 import dev.sluice.cluster.Grade;
 import dev.sluice.cluster.JobSpec;
 import dev.sluice.cluster.OnStop;
@@ -210,8 +212,20 @@ final class Job implements JobView {
 
   /** Its workers that were started, and that the decision names. */
   List<Worker> named(List<WorkerId> ids) {
-    Set<WorkerId> wanted = Set.copyOf(ids);
+    if (Worker.ids(workers).equals(ids)) {
+      return List.copyOf(workers);
+    }
+    Set<WorkerId> wanted = new HashSet<>(ids);
     return workers(worker -> wanted.contains(worker.id()));
+  }
+
+  /** How many of its live workers have been reported running. */
+  int running() {
+    int running = 0;
+    for (Worker worker : live) {
+      running += worker.confirmed ? 1 : 0;
+    }
+    return running;
   }
 
   List<Worker> started() {

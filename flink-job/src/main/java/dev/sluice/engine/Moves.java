@@ -54,25 +54,11 @@ final class Moves {
   /** Helps one waiting job at a time that would fit but for fragmentation. */
   void makeRoom() {
     pool.index.refresh();
-    Optional<Job> helped =
-        pool.index.claimants.stream()
-            .filter(job -> requireNonNull(job.claim).cause() == Cause.FRAGMENTATION)
-            .findFirst();
-    if (helped.isPresent()) {
-      Job job = helped.get();
-      Optional<Solution> rest =
-          budget() > 0 ? solve(job, node -> node.claimant == job) : Optional.empty();
-      rest.ifPresent(solution -> move(job, solution));
-      if (rest.isEmpty() && pool.index.moving.isEmpty()) {
-        decide.accept(
-            new Decision.Claim(
-                job.id, List.of(), 0, Cause.NONE, "moving jobs can no longer make room for it"));
-        // The nodes are open again, and others may fit there.
-        Draft draft = new Draft(pool);
-        new Walk(pool, draft).run();
-        new Starts(pool, decide).commit(draft);
+    for (Job job : pool.index.claimants) {
+      if (requireNonNull(job.claim).cause() == Cause.FRAGMENTATION) {
+        goOn(job);
+        return;
       }
-      return;
     }
     for (Job job : budget() > 0 ? fragmented() : List.<Job>of()) {
       Optional<Solution> solution = solve(job, node -> node.claimant == null);
@@ -130,26 +116,31 @@ final class Moves {
     }
   }
 
-  private List<Job> fragmented() {
-    if (pool.index.waiting() == 0 || pool.board.freeMilli() == 0) {
-      return List.of();
+  private void goOn(Job job) {
+    Optional<Solution> rest = budget() > 0 ? solve(job, node -> node.claimant == job) : Optional.empty();
+    rest.ifPresent(solution -> move(job, solution));
+    if (rest.isEmpty() && pool.index.moving.isEmpty()) {
+      decide.accept(new Decision.Claim(job.id, List.of(), 0, Cause.NONE, "moving jobs can no longer make room for it"));
+      // The nodes are open again, and others may fit there.
+      Draft draft = new Draft(pool);
+      new Walk(pool, draft).run();
+      new Starts(pool, decide).commit(draft);
     }
-    return pool.teams.values().stream()
-        .flatMap(
-            team ->
-                pool.policy.blocks()
-                    ? team.line().stream().limit(1)
-                    : team.buckets.values().stream())
-        .filter(
-            bucket ->
-                bucket.key.shape().gpus() > 0
-                    && (long) bucket.key.workers() * bucket.key.shape().leastMilli()
-                        <= pool.board.freeMilli())
-        .filter(bucket -> bucket.first().claim == null && !Waits.obstacle(pool, bucket).parks())
-        .map(Bucket::first)
-        .sorted(Index.LINE_ORDER)
-        .limit(MOST_TRIES)
-        .toList();
+  }
+
+  /** The first few waiting jobs for which there are enough free GPUs. */
+  private List<Job> fragmented() {
+    List<Job> jobs = new ArrayList<>();
+    for (Team team : pool.teams.values()) {
+      for (Bucket bucket : pool.policy.blocks() ? team.line().stream().limit(1).toList() : team.buckets.values()) {
+        long milli = (long) bucket.key.workers() * bucket.key.shape().leastMilli();
+        if (milli > 0 && milli <= pool.board.freeMilli() && bucket.first().claim == null && !Waits.obstacle(pool, bucket).parks()) {
+          jobs.add(bucket.first());
+        }
+      }
+    }
+    jobs.sort(Index.LINE_ORDER);
+    return jobs.subList(0, Math.min(MOST_TRIES, jobs.size()));
   }
 
   private Optional<Solution> solve(Job job, Predicate<Node> open) {

@@ -66,6 +66,7 @@ final class Node {
   long heldBytes;
   int stopping;
   boolean onBoard;
+  boolean reassigned;
   @Nullable Job claimant;
 
   Node(StoredNode stored) {

@@ -68,7 +68,7 @@ final class Pool implements PoolView {
   final NavigableSet<Node> unchecked = new TreeSet<>(Node.BY_NAME);
 
   /** Nodes whose assignment this step has changed. */
-  final NavigableSet<Node> reassigned = new TreeSet<>(Node.BY_NAME);
+  final List<Node> reassigned = new ArrayList<>();
 
   Settings settings;
   Policy policy;
@@ -199,6 +199,13 @@ final class Pool implements PoolView {
   void touch(Job job) {
     index.touch(job);
     listener.jobChanged(job.id);
+  }
+
+  void reassign(Node node) {
+    if (!node.reassigned) {
+      node.reassigned = true;
+      reassigned.add(node);
+    }
   }
 
   Job job(String id) {

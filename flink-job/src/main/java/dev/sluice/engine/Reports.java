@@ -130,7 +130,8 @@ final class Reports {
   /** The worker runs, so service begins. */
   static void confirm(Pool pool, Worker worker) {
     Job job = worker.job;
-    if (job.live.stream().noneMatch(other -> other.confirmed)) {
+    int running = job.running();
+    if (running == 0) {
       job.startedMs = pool.nowMs;
       if (job.usage.totalServiceMilliMs() > 0) {
         Meters.restart(pool, job);
@@ -140,7 +141,7 @@ final class Reports {
     worker.deadlineMs = Spans.NEVER;
     worker.node.launchFailures = List.of();
     pool.ledger.move(worker, Phase.RUNNING);
-    if (job.live.stream().allMatch(other -> other.confirmed)) {
+    if (running + 1 == job.live.size()) {
       job.launchFailures = List.of();
     }
     pool.changed |= job.isResizable();
@@ -165,7 +166,10 @@ final class Reports {
   }
 
   private static boolean haveSameState(List<Gauge> a, List<Gauge> b) {
-    return a.size() == b.size()
-        && IntStream.range(0, a.size()).allMatch(i -> a.get(i).hasStateOf(b.get(i)));
+    boolean same = a.size() == b.size();
+    for (int i = 0; same && i < a.size(); i++) {
+      same = a.get(i).hasStateOf(b.get(i));
+    }
+    return same;
   }
 }

@@ -40,11 +40,15 @@ final class Sizing {
 
   void run() {
     List<Job> jobs = new ArrayList<>(pool.index.resizable);
-    draft.plans().stream()
-        .map(plan -> plan.job)
-        .filter(job -> !job.isAdmitted() && job.isResizable())
-        .forEach(jobs::add);
+    for (Draft.Plan plan : draft.plans()) {
+      if (!plan.job.isAdmitted() && plan.job.isResizable()) {
+        jobs.add(plan.job);
+      }
+    }
     jobs.removeIf(job -> draft.workers(job).isEmpty());
+    if (jobs.isEmpty() && !pool.policy.startsBelowAsk()) {
+      return;
+    }
     jobs.sort(Index.LINE_ORDER);
     List<Job> elastic = jobs.stream().filter(job -> job.bag == null).toList();
     Optional<Growth> growth = pool.policy.growth();

@@ -41,11 +41,11 @@ final class Starts {
     }
     draft.undo(0);
     changes.sort((a, b) -> Index.LINE_ORDER.compare(a.plan.job, b.plan.job));
-    changes.stream()
-        .filter(change -> !change.lost.isEmpty())
-        .map(this::stop)
-        .toList()
-        .forEach(decide);
+    for (Change change : changes) {
+      if (!change.lost.isEmpty()) {
+        decide.accept(stop(change));
+      }
+    }
     for (Change change : changes) {
       Job job = change.plan.job;
       if (change.gained.isEmpty()) {
@@ -78,10 +78,15 @@ final class Starts {
    */
   void dropVoidPromises() {
     pool.index.refresh();
+    if (pool.index.promised.isEmpty()) {
+      return;
+    }
     Job first = null;
     for (Job job : List.copyOf(pool.index.promised)) {
-      Optional<String> reason =
-          planned(job).stream().map(Starts::whyVoid).flatMap(Optional::stream).findFirst();
+      Optional<String> reason = Optional.empty();
+      for (Worker worker : job.live) {
+        reason = reason.isEmpty() && worker.phase == Phase.PLANNED ? whyVoid(worker) : reason;
+      }
       if (reason.isPresent()) {
         decide.accept(new Decision.Unreserve(job.id, reason.get()));
         first = first == null && job.isWaiting() ? job : first;
@@ -188,10 +193,10 @@ final class Starts {
     }
     TeamUse charge = job.team.charge;
     workers.forEach(worker -> charge.add(worker.model, worker.slot.totalMilli()));
-    boolean withinLimit =
-        workers.stream()
-            .allMatch(
-                worker -> worker.slot.totalMilli() == 0 || charge.headroomMilli(worker.model) >= 0);
+    boolean withinLimit = true;
+    for (Worker worker : workers) {
+      withinLimit &= worker.slot.totalMilli() == 0 || charge.headroomMilli(worker.model) >= 0;
+    }
     workers.forEach(worker -> charge.add(worker.model, -worker.slot.totalMilli()));
     return withinLimit;
   }

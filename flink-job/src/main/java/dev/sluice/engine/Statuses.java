@@ -123,8 +123,7 @@ public final class Statuses {
     if (!job.isStarted()) {
       return job.isAdmitted() ? JobState.RESERVED : JobState.WAITING;
     }
-    return job.live.stream().anyMatch(worker -> worker.confirmed)
-        ? JobState.RUNNING
+    return job.running() > 0 ? JobState.RUNNING
         : JobState.STARTING;
   }
 

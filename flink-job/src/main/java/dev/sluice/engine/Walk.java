@@ -1,5 +1,7 @@
 package dev.sluice.engine;
 
+import java.util.NavigableSet;
+
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -112,6 +114,9 @@ final class Walk {
     if (job.isStarted() && !guaranteedOnly && draft.restore(home(job))) {
       return true;
     }
+    if (isHopeless(job)) {
+      return false;
+    }
     List<Need> options = Need.options(pool, job);
     options = guaranteedOnly ? options.stream().filter(Need::isGuaranteed).toList() : options;
     boolean served = false;
@@ -125,6 +130,14 @@ final class Walk {
       sendHome(job);
     }
     return served;
+  }
+
+  /** Spares the search in the commonest case: too little is free, and no running job is behind this one. */
+  private boolean isHopeless(Job job) {
+    NavigableSet<Job> running = job.team.displaceable;
+    return (long) pool.ask(job) * job.spec.shape().leastMilli() > pool.board.freeMilli()
+        && pool.teams.size() == 1 && pool.index.resizable.isEmpty() && job.claim == null
+        && (running.isEmpty() || Index.LINE_ORDER.compare(job, running.first()) > 0);
   }
 
   /** The workers that a displaced job would go on with. */

@@ -1,5 +1,8 @@
 package dev.sluice.engine;
 
+import java.util.Arrays;
+import dev.sluice.flow.Task;
+
 import dev.sluice.cluster.Assignment;
 import dev.sluice.cluster.Phase;
 import dev.sluice.cluster.Shape;
@@ -101,11 +104,15 @@ final class Worker implements Tenant {
   }
 
   static List<WorkerId> ids(List<Worker> workers) {
-    return workers.stream().map(Worker::id).toList();
+    WorkerId[] ids = new WorkerId[workers.size()];
+    Arrays.setAll(ids, i -> workers.get(i).id());
+    return List.of(ids);
   }
 
   static List<Slot> slots(List<Worker> workers) {
-    return workers.stream().map(worker -> worker.slot).toList();
+    Slot[] slots = new Slot[workers.size()];
+    Arrays.setAll(slots, i -> workers.get(i).slot);
+    return List.of(slots);
   }
 
   static long milli(List<Worker> workers) {

@@ -21,12 +21,17 @@ final class ElasticTiresias extends Tiresias {
     return Optional.of(this::grow);
   }
 
+  @Override
+  public boolean startsBelowAsk() {
+    return true;
+  }
+
   private void grow(Room room) {
     if (room.waitingJobs() > COMPACT_ABOVE_WAITING) {
       room.admitted().stream()
           .filter(part -> part.job().grade().queue() > 0)
           .forEach(room::compact);
     }
-    new GainGrowth(this, true).grow(room);
+    new GainGrowth(this).grow(room);
   }
 }

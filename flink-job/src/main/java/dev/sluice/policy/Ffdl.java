@@ -38,7 +38,7 @@ final class Ffdl extends Fifo {
     boolean scarce = wantedMilli > room.spareMilli();
     long capacity = scarce ? room.spareMilli() / unitMilli : 0;
     if (choices * capacity > MOST_STEPS || parts.size() * capacity > MOST_STEPS / 8) {
-      new GainGrowth(this, false).grow(room);
+      new GainGrowth(this).grow(room);
     } else {
       solve(room, parts, (int) capacity, part -> scarce ? milli(part) / unitMilli : 0);
     }

@@ -1,5 +1,7 @@
 package dev.sluice.policy;
 
+import static java.util.Comparator.comparing;
+
 import dev.sluice.cluster.Rank;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,21 +25,19 @@ final class GainGrowth implements Growth {
     }
   }
 
-  private final Policy order;
-  private final boolean startsJobs;
+  private final Policy policy;
 
-  /** With {@code startsJobs}, a waiting job bids for its minimum size. */
-  GainGrowth(Policy order, boolean startsJobs) {
-    this.order = order;
-    this.startsJobs = startsJobs;
+  /** If the policy starts jobs below their ask, a waiting job bids for its minimum size. */
+  GainGrowth(Policy policy) {
+    this.policy = policy;
   }
 
   @Override
   public void grow(Room room) {
     List<Room.Part> line = new ArrayList<>(room.admitted());
-    if (startsJobs && line.addAll(room.startable())) {
+    if (policy.startsBelowAsk() && line.addAll(room.startable())) {
       line.sort(
-          Comparator.<Room.Part, Rank>comparing(part -> order.rank(part.job()))
+          Comparator.<Room.Part, Rank>comparing(part -> policy.rank(part.job()))
               .thenComparingLong(part -> part.job().arrival()));
     }
     PriorityQueue<Bid> bids = new PriorityQueue<>(Bid.BEST_FIRST);

@@ -44,7 +44,7 @@ final class Learned implements Policy {
 
   @Override
   public Optional<Growth> growth() {
-    return Optional.of(new GainGrowth(this, false));
+    return Optional.of(new GainGrowth(this));
   }
 
   @Override

@@ -38,6 +38,11 @@ public interface Policy {
     return Optional.empty();
   }
 
+  /** Whether its growth may start a waiting job, at less than it asks. */
+  default boolean startsBelowAsk() {
+    return false;
+  }
+
   /** When {@link #review} will next have something to say, if nothing happens to the job. */
   default long reviewAtMs(JobView job) {
     return Spans.NEVER;

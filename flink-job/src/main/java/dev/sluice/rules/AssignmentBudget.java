@@ -17,6 +17,9 @@ public final class AssignmentBudget {
   /** Lists of peers are left out of an assignment rather than take it past this. */
   public static final int WITH_PEERS_BYTES = 500 * 1024;
 
+  /** The longest address. */
+  public static final int PEER_BYTES = 255;
+
   private static final int FIXED_BYTES = 320;
   private static final int BATCH_BYTES = 40;
 

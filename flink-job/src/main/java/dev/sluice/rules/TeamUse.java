@@ -22,7 +22,9 @@ public final class TeamUse {
 
   public void add(String model, long milli) {
     totalMilli += milli;
-    byModel.computeIfPresent(model, (name, had) -> had + milli);
+    if (!byModel.isEmpty()) {
+      byModel.computeIfPresent(model, (name, had) -> had + milli);
+    }
   }
 
   public long totalMilli() {
@@ -36,6 +38,9 @@ public final class TeamUse {
 
   /** How much more of the model its limits allow; negative if it is past one. */
   public long headroomMilli(String model) {
+    if (byModel.isEmpty()) {
+      return quota.limitMilli() - totalMilli;
+    }
     long ofModel =
         quota.limitMilliByModel().getOrDefault(model, Quota.UNLIMITED)
             - byModel.getOrDefault(model, 0L);
