@@ -1,20 +1,27 @@
 package dev.sluice.account;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.cluster.Shape;
 import dev.sluice.config.Settings;
 import dev.sluice.schema.Control;
 import dev.sluice.schema.ControlKind;
 import dev.sluice.schema.Decision;
 import dev.sluice.schema.DecisionKind;
 import dev.sluice.schema.EntryKind;
+import dev.sluice.schema.Gauge;
 import dev.sluice.schema.HistoryRecord;
 import dev.sluice.schema.JobEventKind;
 import dev.sluice.schema.JournalEntry;
+import dev.sluice.schema.NodeReport;
+import dev.sluice.schema.WorkerState;
 import dev.sluice.wire.Wire;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +29,9 @@ import org.jspecify.annotations.Nullable;
 /** Keeps a {@link JobAccount} for every job in one pool's history. */
 public final class Accounts implements Consumer<HistoryRecord> {
   private final List<JobAccount> all = new ArrayList<>();
-  private final Map<String, JobAccount> open = new HashMap<>();
+  private final Map<String, JobAccount> byId = new HashMap<>();
   private final Map<String, String> configured = new TreeMap<>();
+  private final Map<String, NodeReport> measured = new HashMap<>();
   private Map<String, String> deployed = Map.of();
   private long restartMs = Settings.DEFAULTS.get(Settings.RESTART_COST_MS);
   private @Nullable JournalEntry entry;
@@ -37,6 +45,8 @@ public final class Accounts implements Consumer<HistoryRecord> {
       if (entry.getKind() == EntryKind.START) {
         deployed = entry.getSettings();
         restartMs = Settings.RESTART_COST_MS.in(settings());
+      } else if (entry.getReport() != null && !entry.getReport().getGauges().isEmpty()) {
+        measure(entry.getReport());
       }
     }
     Decision decision = record.getDecision();
@@ -50,8 +60,18 @@ public final class Accounts implements Consumer<HistoryRecord> {
 
   /** In order of arrival, each brought up to the end of the history so far. */
   public List<JobAccount> jobs() {
-    open.values().forEach(job -> job.read(lastMs));
+    all.forEach(job -> job.read(lastMs));
     return Collections.unmodifiableList(all);
+  }
+
+  /** Brings every job up to a time between the last record and the next. */
+  public void readAt(long timeMs) {
+    lastMs = Math.max(lastMs, timeMs);
+  }
+
+  /** The latest job of this id. */
+  public JobAccount last(String id) {
+    return requireNonNull(byId.get(id), id);
   }
 
   /** The settings now in force, without defaults. */
@@ -75,17 +95,44 @@ public final class Accounts implements Consumer<HistoryRecord> {
           new JobAccount(
               entry.getEvent().getJob(), Wire.JOB_SPEC.fromAvro(entry.getEvent().getSpec()), nowMs);
       all.add(job);
-      open.put(job.id(), job);
+      byId.put(job.id(), job);
+    }
+  }
+
+  /** A device's new busy time is split evenly among the workers that its node last listed on it. */
+  private void measure(NodeReport report) {
+    NodeReport before = measured.put(report.getHeartbeat().getNode(), report);
+    if (before == null) {
+      return;
+    }
+    Map<String, Gauge> earlier = new HashMap<>();
+    before.getGauges().forEach(gauge -> earlier.put(gauge.getUuid(), gauge));
+    for (Gauge gauge : report.getGauges()) {
+      Gauge old = earlier.get(gauge.getUuid());
+      if (old != null && gauge.getObservedMs() > old.getObservedMs()) {
+        List<JobAccount> users =
+            before.getHeartbeat().getWorkers().stream()
+                .filter(
+                    worker ->
+                        worker.getState() == WorkerState.RUNNING
+                            && worker.getDevices().contains(gauge.getUuid()))
+                .map(worker -> byId.get(worker.getJob()))
+                .filter(Objects::nonNull)
+                .toList();
+        users.forEach(
+            job ->
+                job.measured(
+                    (double) Shape.WHOLE
+                        * Math.max(0, gauge.getBusyMs() - old.getBusyMs())
+                        / users.size()));
+      }
     }
   }
 
   private void book(Decision decision) {
-    JobAccount job = open.get(decision.getJob());
+    JobAccount job = byId.get(decision.getJob());
     if (job != null) {
       job.book(decision, restartMs);
-      if (job.isFinished() && !job.holdsRoom()) {
-        open.remove(job.id());
-      }
     }
   }
 }

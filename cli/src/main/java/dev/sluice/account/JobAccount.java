@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalDouble;
 import java.util.OptionalLong;
 
 /**
@@ -35,6 +36,7 @@ public final class JobAccount {
   private double workMs;
   private double heldMilliMs;
   private double lostMilliMs;
+  private double busyMilliMs = -1;
 
   JobAccount(String id, JobSpec spec, long submitMs) {
     this.id = id;
@@ -106,8 +108,13 @@ public final class JobAccount {
     return lostMilliMs;
   }
 
-  boolean holdsRoom() {
-    return !heldMilliByWorker.isEmpty();
+  /** Its GPU time weighted by measured utilisation; empty if none was measured. */
+  public OptionalDouble busyMilliMs() {
+    return busyMilliMs < 0 ? OptionalDouble.empty() : OptionalDouble.of(busyMilliMs);
+  }
+
+  void measured(double milliMs) {
+    busyMilliMs = Math.max(0, busyMilliMs) + milliMs;
   }
 
   void book(Decision decision, long restartMs) {

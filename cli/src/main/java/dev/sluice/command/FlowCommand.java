@@ -20,7 +20,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "flow",
     description = "Works with minimum-cost flow problems.",
-    subcommands = FlowCommand.Solve.class)
+    subcommands = {FlowCommand.Solve.class, FlowExportCommand.class})
 final class FlowCommand {
   private FlowCommand() {}
 

@@ -1,6 +1,8 @@
 package dev.sluice.history;
 
+import dev.sluice.config.BadInputException;
 import dev.sluice.config.Deployment;
+import dev.sluice.config.Limits;
 import dev.sluice.schema.HistoryRecord;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,7 +24,14 @@ public interface History {
    * @param problems history that is missing or contradicts itself, at most 100 cases. A history
    *     with any must not pass an audit
    */
-  record Summary(long entries, long decisions, long undecided, List<String> problems) {}
+  record Summary(long entries, long decisions, long undecided, List<String> problems) {
+    /** For a reader whose results would be wrong if anything were missing. */
+    public void requireWhole() {
+      if (!problems.isEmpty()) {
+        throw new BadInputException("the history is not whole: " + problems.get(0));
+      }
+    }
+  }
 
   /** Of one pool, or of all if {@code pool} is null; up to the first entry after {@code toMs}. */
   static History of(Path file, @Nullable String pool, long toMs) throws IOException {
@@ -35,6 +44,14 @@ public interface History {
   }
 
   List<String> pools();
+
+  /** For a reader that takes one pool at a time. */
+  default String onlyPool() {
+    Limits.check(
+        pools().size() == 1,
+        "there are several pools; choose one of " + String.join(", ", pools()) + " with --pool");
+    return pools().get(0);
+  }
 
   /** What the writer of a file said about it, such as a simulation's restart cost. */
   Map<String, String> metadata();

@@ -66,6 +66,11 @@ public final class HistoryOptions {
       return toMs == null ? History.END : toMs;
     }
 
+    /** Brings the end of the range forward to this time, if it is earlier. */
+    public void stopAt(long timeMs) {
+      toMs = Math.min(toMs(), timeMs);
+    }
+
     public boolean covers(long timeMs) {
       return fromMs() <= timeMs && timeMs <= toMs();
     }
@@ -81,6 +86,10 @@ public final class HistoryOptions {
     public Long convert(String text) {
       return parseTimeMs(text);
     }
+  }
+
+  public boolean isLive() {
+    return file == null;
   }
 
   public Scope scope() {

@@ -33,11 +33,13 @@ public final class RandomPool {
 
   public Map<String, String> settings() {
     Map<String, String> settings = new TreeMap<>();
-    settings.put("policy", Names.of(pick(List.of(PolicyName.values()))));
+    settings.put(
+        "policy",
+        random.nextInt(6) == 0 ? "elastic-tiresias" : Names.of(pick(List.of(PolicyName.values()))));
     settings.put(
         "placement",
         random.nextInt(4) == 0 ? "flow" : Names.of(pick(List.of(Placement.Name.values()))));
-    settings.put("tiresias.thresholds", pick("30", "20,90", "3600"));
+    settings.put("tiresias.thresholds", pick("5", "30", "20,90", "3600"));
     settings.put("tiresias.promote-factor", pick("off", "2", "8"));
     settings.put("min-run-time", pick("3s", "10s", "30s"));
     settings.put("resize-interval", pick("0", "10s", "1m"));

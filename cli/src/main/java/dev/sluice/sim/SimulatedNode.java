@@ -88,7 +88,8 @@ public final class SimulatedNode {
         before.get(next).namedBy = appliedSeq;
         workers.add(before.get(next++));
       } else {
-        SimulatedWorker worker = named(task.job(), task.index(), task.attempt(), State.STARTING, task.devices());
+        SimulatedWorker worker =
+            named(task.job(), task.index(), task.attempt(), State.STARTING, task.devices());
         next = worker.hasTask() ? before.indexOf(worker) + 1 : next;
         worker.assign(task);
       }

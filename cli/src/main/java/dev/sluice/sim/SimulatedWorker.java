@@ -1,7 +1,5 @@
 package dev.sluice.sim;
 
-import dev.sluice.flow.Task;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.cluster.Assignment;
@@ -66,7 +64,8 @@ public final class SimulatedWorker {
     }
   }
 
-  Assignment.Task task() {
+  /** Every worker that is alive has one. */
+  public Assignment.Task task() {
     return requireNonNull(task);
   }
 

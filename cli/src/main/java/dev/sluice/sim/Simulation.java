@@ -62,6 +62,8 @@ public final class Simulation implements Engine.Listener, Fleet.Uplink {
    * needs them.
    */
   public static void run(Scenario scenario, Witness witness) {
+    // A scenario may come from a broker's clock, which can step back. The simulation's stands still
+    // then.
     Physics physics = new Physics(Settings.RESTART_COST_MS.in(scenario.settings()), 0, 0);
     long startMs = scenario.events().isEmpty() ? 0 : scenario.events().get(0).atMs();
     Simulation simulation =
@@ -77,6 +79,13 @@ public final class Simulation implements Engine.Listener, Fleet.Uplink {
         return;
       }
     }
+  }
+
+  /** Whether the policy of these settings ranks jobs by how long they will take. */
+  public static boolean needsDurations(Map<String, String> settings) {
+    Engine probe = new Engine(POOL, Engine.Listener.NONE);
+    probe.step(0, 0, new Entry.Start(Engine.VERSION, settings));
+    return probe.needsDurations();
   }
 
   public Engine engine() {

@@ -32,7 +32,17 @@ public final class Work {
     return copy(spec, duration ? ms(spec.launch().labels()).orElse(0) : 0, spec.launch());
   }
 
-  private static JobSpec copy(JobSpec s, long workMs, Launch launch) {
+  /** The same job with less work. It loses its time limit, which messages' delays would use up. */
+  public static JobSpec spedUp(JobSpec spec, double factor) {
+    JobSpec less = labelled(spec, Math.round(ms(spec.launch().labels()).orElse(0) / factor));
+    return copy(less, 0, 0, less.launch());
+  }
+
+  private static JobSpec copy(JobSpec spec, long workMs, Launch launch) {
+    return copy(spec, spec.timeLimitMs(), workMs, launch);
+  }
+
+  private static JobSpec copy(JobSpec s, long timeLimitMs, long workMs, Launch launch) {
     return new JobSpec(
         s.team(),
         s.user(),
@@ -45,7 +55,7 @@ public final class Work {
         s.preferred(),
         s.onStop(),
         s.movable(),
-        s.timeLimitMs(),
+        timeLimitMs,
         s.retries(),
         s.queue(),
         s.speedup(),

@@ -17,7 +17,6 @@ public record Setting<T>(
     this(key, defaultText, parser, description, -1);
   }
 
-
   public T parse(String text) {
     try {
       return parser.apply(text.strip());

@@ -1,9 +1,7 @@
 package dev.sluice.config;
 
 import static dev.sluice.config.Setting.choice;
-import static java.util.Objects.requireNonNull;
 
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -242,8 +240,10 @@ public final class Settings {
   public static final Settings DEFAULTS = of(Map.of());
 
   private final Map<String, String> text;
+
   /** By each setting's number, since the engine reads them in its inner loops. */
   private final Object[] values;
+
   private final Map<String, Quota> teams;
 
   private Settings(Map<String, String> text) {

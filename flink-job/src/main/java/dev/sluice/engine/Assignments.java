@@ -49,8 +49,6 @@ final class Assignments {
     return new Assignment(pool.name, node.name, pool.seq, node.joinedIncarnation, tasks, stops);
   }
 
-  
-
   private static Assignment.Task task(Worker worker, List<String> peers) {
     Job job = worker.job;
     Assignment.Task task = worker.task;

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,12 +83,14 @@ final class Index {
   final NavigableSet<Job> favoured = new TreeSet<>(Job.BY_ARRIVAL);
 
   /** Those that lack only room. */
-  final NavigableSet<Job> longestWaiting = new TreeSet<>((a, b) -> by(keys(a).waitingSinceMs, keys(b).waitingSinceMs, a, b));
+  final NavigableSet<Job> longestWaiting =
+      new TreeSet<>((a, b) -> by(keys(a).waitingSinceMs, keys(b).waitingSinceMs, a, b));
 
   /** Finished and released, and so free to be forgotten. */
   final NavigableSet<Job> finished = new TreeSet<>((a, b) -> by(a.finishedMs, b.finishedMs, a, b));
 
-  private final NavigableSet<Job> byDeadline = new TreeSet<>((a, b) -> by(keys(a).dueMs, keys(b).dueMs, a, b));
+  private final NavigableSet<Job> byDeadline =
+      new TreeSet<>((a, b) -> by(keys(a).dueMs, keys(b).dueMs, a, b));
   private final List<Job> stale = new ArrayList<>();
   private final Pool pool;
   private int waiting;
@@ -160,14 +161,18 @@ final class Index {
     int wanted = memberships(job, dueMs);
     boolean restanding = keys.idle != job.grade.idle() || keys.priority != job.priority;
     boolean reranked = restanding || keys.rank.compareTo(rank) != 0;
-    int moved = (reranked ? IN_LINE_ORDER : 0) | (keys.startedMs != job.startedMs ? DISPLACEABLE : 0)
-        | (keys.waitingSinceMs != job.waitingSinceMs ? LONGEST_WAITING : 0) | (keys.dueMs != dueMs ? DEADLINE : 0);
+    int moved =
+        (reranked ? IN_LINE_ORDER : 0)
+            | (keys.startedMs != job.startedMs ? DISPLACEABLE : 0)
+            | (keys.waitingSinceMs != job.waitingSinceMs ? LONGEST_WAITING : 0)
+            | (keys.dueMs != dueMs ? DEADLINE : 0);
     int kept = keys.memberships & wanted & ~moved;
     for (int left = keys.memberships & ~kept; left != 0; left &= left - 1) {
       set(job, Integer.lowestOneBit(left)).remove(job);
     }
     Bucket.Key key = keys.bucketKey;
-    boolean rekeyed = key == null || restanding || (!job.resumes() && key.timeLimitMs() != job.timeLimitMs);
+    boolean rekeyed =
+        key == null || restanding || (!job.resumes() && key.timeLimitMs() != job.timeLimitMs);
     Bucket old = keys.bucket;
     if (old != null && (!job.isWaiting() || rekeyed || reranked || keys.cause != job.cause)) {
       old.remove(job, keys.cause);
@@ -189,7 +194,10 @@ final class Index {
       set(job, Integer.lowestOneBit(left)).add(job);
     }
     if (job.isWaiting() && keys.bucket == null) {
-      keys.bucket = old != null && !rekeyed ? old : job.team.buckets.computeIfAbsent(keys.bucketKey, Bucket::new);
+      keys.bucket =
+          old != null && !rekeyed
+              ? old
+              : job.team.buckets.computeIfAbsent(keys.bucketKey, Bucket::new);
       keys.bucket.add(job, job.cause);
       waiting++;
     }

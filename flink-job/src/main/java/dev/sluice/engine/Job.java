@@ -1,7 +1,5 @@
 package dev.sluice.engine;
 
-import java.util.HashSet;
-
 import dev.sluice.cluster.Grade;
 import dev.sluice.cluster.JobSpec;
 import dev.sluice.cluster.OnStop;
@@ -19,6 +17,7 @@ import dev.sluice.rules.AssignmentBudget;
 import dev.sluice.state.StoredJob;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;

@@ -117,10 +117,13 @@ final class Moves {
   }
 
   private void goOn(Job job) {
-    Optional<Solution> rest = budget() > 0 ? solve(job, node -> node.claimant == job) : Optional.empty();
+    Optional<Solution> rest =
+        budget() > 0 ? solve(job, node -> node.claimant == job) : Optional.empty();
     rest.ifPresent(solution -> move(job, solution));
     if (rest.isEmpty() && pool.index.moving.isEmpty()) {
-      decide.accept(new Decision.Claim(job.id, List.of(), 0, Cause.NONE, "moving jobs can no longer make room for it"));
+      decide.accept(
+          new Decision.Claim(
+              job.id, List.of(), 0, Cause.NONE, "moving jobs can no longer make room for it"));
       // The nodes are open again, and others may fit there.
       Draft draft = new Draft(pool);
       new Walk(pool, draft).run();
@@ -132,9 +135,13 @@ final class Moves {
   private List<Job> fragmented() {
     List<Job> jobs = new ArrayList<>();
     for (Team team : pool.teams.values()) {
-      for (Bucket bucket : pool.policy.blocks() ? team.line().stream().limit(1).toList() : team.buckets.values()) {
+      for (Bucket bucket :
+          pool.policy.blocks() ? team.line().stream().limit(1).toList() : team.buckets.values()) {
         long milli = (long) bucket.key.workers() * bucket.key.shape().leastMilli();
-        if (milli > 0 && milli <= pool.board.freeMilli() && bucket.first().claim == null && !Waits.obstacle(pool, bucket).parks()) {
+        if (milli > 0
+            && milli <= pool.board.freeMilli()
+            && bucket.first().claim == null
+            && !Waits.obstacle(pool, bucket).parks()) {
           jobs.add(bucket.first());
         }
       }

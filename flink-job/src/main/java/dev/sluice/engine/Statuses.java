@@ -123,8 +123,7 @@ public final class Statuses {
     if (!job.isStarted()) {
       return job.isAdmitted() ? JobState.RESERVED : JobState.WAITING;
     }
-    return job.running() > 0 ? JobState.RUNNING
-        : JobState.STARTING;
+    return job.running() > 0 ? JobState.RUNNING : JobState.STARTING;
   }
 
   private Status.NodeStatus of(Node node) {

@@ -1,7 +1,5 @@
 package dev.sluice.engine;
 
-import java.util.NavigableSet;
-
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
@@ -11,6 +9,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Set;
@@ -132,11 +131,16 @@ final class Walk {
     return served;
   }
 
-  /** Spares the search in the commonest case: too little is free, and no running job is behind this one. */
+  /**
+   * Spares the search in the commonest case: too little is free, and no running job is behind this
+   * one.
+   */
   private boolean isHopeless(Job job) {
     NavigableSet<Job> running = job.team.displaceable;
     return (long) pool.ask(job) * job.spec.shape().leastMilli() > pool.board.freeMilli()
-        && pool.teams.size() == 1 && pool.index.resizable.isEmpty() && job.claim == null
+        && pool.teams.size() == 1
+        && pool.index.resizable.isEmpty()
+        && job.claim == null
         && (running.isEmpty() || Index.LINE_ORDER.compare(job, running.first()) > 0);
   }
 

@@ -1,8 +1,5 @@
 package dev.sluice.engine;
 
-import java.util.Arrays;
-import dev.sluice.flow.Task;
-
 import dev.sluice.cluster.Assignment;
 import dev.sluice.cluster.Phase;
 import dev.sluice.cluster.Shape;
@@ -13,6 +10,7 @@ import dev.sluice.config.Spans;
 import dev.sluice.placement.Tenant;
 import dev.sluice.rules.AssignmentBudget;
 import dev.sluice.state.StoredJob;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

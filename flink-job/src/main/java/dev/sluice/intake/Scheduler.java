@@ -14,6 +14,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +35,9 @@ public final class Scheduler {
 
     /** A null status is to be deleted. */
     void status(String key, @Nullable Status status);
+
+    /** A flow network was solved, which is news only to those who count. */
+    default void solvedFlow() {}
   }
 
   /** The pool's partition of the decisions topic. Only an upgrade reads it. */
@@ -218,6 +222,11 @@ public final class Scheduler {
     public void retired(String node) {
       nodeChanged(node);
       out.retired(node);
+    }
+
+    @Override
+    public void flowRound(Supplier<String> dimacs) {
+      out.solvedFlow();
     }
 
     @Override

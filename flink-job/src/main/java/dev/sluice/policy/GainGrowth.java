@@ -1,7 +1,5 @@
 package dev.sluice.policy;
 
-import static java.util.Comparator.comparing;
-
 import dev.sluice.cluster.Rank;
 import java.util.ArrayList;
 import java.util.Comparator;

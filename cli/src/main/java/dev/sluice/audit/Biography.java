@@ -1,0 +1,159 @@
+package dev.sluice.audit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.cluster.JobSpec;
+import dev.sluice.config.Names;
+import dev.sluice.schema.Cause;
+import dev.sluice.schema.Decision;
+import dev.sluice.schema.DecisionKind;
+import dev.sluice.schema.HistoryRecord;
+import dev.sluice.schema.JobEvent;
+import dev.sluice.schema.JobEventKind;
+import dev.sluice.wire.Wire;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.commons.lang3.StringUtils;
+
+/** One job's life in plain words, from the decisions about it and those made for it. */
+public final class Biography implements Consumer<HistoryRecord> {
+  /** One thing that happened. {@code cause} names the rule, if one applied. */
+  public record Event(long timeMs, String pool, long seq, String kind, String cause, String text) {}
+
+  private final String job;
+  private final List<Event> events = new ArrayList<>();
+  private final Map<String, JobEvent> requests = new HashMap<>();
+  private String state = "";
+  private int batches;
+
+  public Biography(String job) {
+    this.job = job;
+  }
+
+  public List<Event> events() {
+    return List.copyOf(events);
+  }
+
+  /** Where the history read so far leaves the job; empty if it has no such job. */
+  public String state() {
+    return state;
+  }
+
+  @Override
+  public void accept(HistoryRecord record) {
+    if (record.getEntry() != null && record.getEntry().getEvent() != null) {
+      requests.put(record.getPool(), record.getEntry().getEvent());
+    }
+    Decision decision = record.getDecision();
+    if (decision != null && decision.getJob().equals(job)) {
+      tell(decision);
+    } else if (decision != null && decision.getBy().equals(job)) {
+      String verb =
+          decision.getKind() == DecisionKind.PREEMPT
+              ? " is stopped"
+              : decision.getKind() == DecisionKind.MOVE ? " is moved" : " is shrunk";
+      add(decision, decision.getJob() + verb + " to make room for it" + rule(decision));
+    }
+  }
+
+  private void tell(Decision decision) {
+    if (decision.getKind() == DecisionKind.DISPATCH) {
+      // A bag may have millions, so each run of them is one line.
+      Event first = batches++ == 0 ? event(decision, "") : events.remove(events.size() - 1);
+      events.add(
+          new Event(
+              first.timeMs,
+              first.pool,
+              first.seq,
+              first.kind,
+              first.cause,
+              "From here, " + batches + (batches == 1 ? " batch goes out" : " batches go out")));
+      return;
+    }
+    String why = decision.getReason();
+    String text =
+        switch (decision.getKind()) {
+          case ACCEPT -> accepted(decision);
+          case REJECT -> "A request was refused: " + why;
+          case IGNORE -> "A request changed nothing: " + why;
+          case WAIT -> "Waits: " + why;
+          case PLACE -> "Starts as attempt " + decision.getSeq() + ": " + why;
+          case UNRESERVE -> "Loses the room that it was promised: " + why;
+          case PREEMPT -> "Displaced" + rule(decision) + ": " + why;
+          case REQUEUE -> "Stopped and put back in line: " + why;
+          case FINISH -> StringUtils.capitalize(outcome(decision)) + ": " + why;
+          case FORCE -> "Killed: " + why;
+          case RELEASE -> "Gives up its room: " + why;
+          case DEMOTE -> "Demoted: " + why;
+          case PROMOTE -> "Promoted: " + why;
+          case RANK -> "Ranked: " + why;
+          case REVOKE -> "A batch is taken back: " + why;
+          default -> StringUtils.capitalize(why);
+        };
+    add(decision, text);
+    state =
+        switch (decision.getKind()) {
+          case ACCEPT -> isSubmission(decision) ? "waiting" : state;
+          case REJECT -> state.isEmpty() ? "refused" : state;
+          case WAIT, PREEMPT, REQUEUE -> "waiting: " + why;
+          case RESERVE, MOVE ->
+              state.equals("running") && decision.getKind() == DecisionKind.RESERVE
+                  ? state
+                  : "promised room";
+          case UNRESERVE -> state.equals("running") ? state : "waiting";
+          case PLACE -> "running";
+          case FINISH -> outcome(decision);
+          default -> state;
+        };
+  }
+
+  private String accepted(Decision decision) {
+    String text = StringUtils.capitalize(decision.getReason());
+    if (!isSubmission(decision)) {
+      return text;
+    }
+    JobSpec spec =
+        Wire.JOB_SPEC.fromAvro(requireNonNull(requests.get(decision.getPool())).getSpec());
+    return text
+        + ": "
+        + spec.workers()
+        + " x "
+        + spec.shape().describeGpus()
+        + (spec.minWorkers() < spec.maxWorkers()
+            ? ", from " + spec.minWorkers() + " to " + spec.maxWorkers() + " workers"
+            : "")
+        + (spec.team().isEmpty() ? "" : ", team " + spec.team())
+        + (spec.priority() == 0 ? "" : ", priority " + spec.priority());
+  }
+
+  private boolean isSubmission(Decision decision) {
+    JobEvent request = requests.get(decision.getPool());
+    return request != null && request.getKind() == JobEventKind.SUBMIT && request.getSpec() != null;
+  }
+
+  private static String outcome(Decision finish) {
+    return finish.getOutcome() == null ? "ended" : Names.of(finish.getOutcome()).replace('-', ' ');
+  }
+
+  private static String rule(Decision decision) {
+    return " (rule: " + Names.of(decision.getCause()).replace('-', ' ') + ")";
+  }
+
+  private void add(Decision decision, String text) {
+    batches = 0;
+    events.add(event(decision, text));
+  }
+
+  private static Event event(Decision decision, String text) {
+    return new Event(
+        decision.getTimeMs(),
+        decision.getPool(),
+        decision.getSeq(),
+        Names.of(decision.getKind()),
+        decision.getCause() == Cause.NONE ? "" : Names.of(decision.getCause()),
+        (decision.getAdvice() ? "(advice) " : "") + text);
+  }
+}

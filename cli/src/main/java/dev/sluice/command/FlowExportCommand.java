@@ -1,0 +1,80 @@
+package dev.sluice.command;
+
+import dev.sluice.audit.Derivation;
+import dev.sluice.config.Limits;
+import dev.sluice.history.History;
+import dev.sluice.history.HistoryOptions;
+import dev.sluice.wire.ConfigOptions;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code sluice flow export}. */
+@Command(
+    name = "export",
+    description = "Derives a history again, and prints the graph of one flow round as DIMACS.",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  sluice flow export history.avro > first.min",
+      "  sluice flow export --offset 5120 --graph 2 > round.min"
+    })
+final class FlowExportCommand implements Callable<Integer> {
+  @Mixin HistoryOptions history;
+
+  @Option(
+      names = "--offset",
+      paramLabel = "N",
+      description =
+          "Count graphs from the round at this journal offset, which each decision names.")
+  long offset;
+
+  @Option(
+      names = "--graph",
+      paramLabel = "N",
+      description =
+          "Which graph from there; a round solves one or more for each shape. Default: 1.")
+  int graph = 1;
+
+  @Mixin ConfigOptions config;
+  @CommandLine.Spec CommandLine.Model.CommandSpec spec;
+
+  private int graphs;
+  private long nowMs;
+
+  @Override
+  public Integer call() throws IOException {
+    Limits.range("--graph", graph, 1, Integer.MAX_VALUE);
+    History source = history.open(config::deployment);
+    Derivation derivation =
+        new Derivation(
+            source.onlyPool(),
+            (at, dimacs) -> {
+              if (at >= offset && history.scope().covers(nowMs) && ++graphs == graph) {
+                spec.commandLine()
+                    .getOut()
+                    .print("c The round at journal offset " + at + "\n" + dimacs.get());
+              }
+            });
+    source.read(
+        record -> {
+          if (graphs < graph) {
+            derivation.accept(record);
+            nowMs = record.getTimeMs();
+          }
+        });
+    derivation.finish();
+    Limits.check(
+        graphs >= graph,
+        "the history has "
+            + graphs
+            + " flow graphs there"
+            + derivation
+                .mismatch()
+                .map(m -> ", before it fails its audit at seq " + m.seq())
+                .orElse(""));
+    return Sluice.OK;
+  }
+}

@@ -1,0 +1,99 @@
+package dev.sluice.command;
+
+import dev.sluice.audit.Biography;
+import dev.sluice.config.Limits;
+import dev.sluice.config.Spans;
+import dev.sluice.history.History;
+import dev.sluice.history.HistoryOptions;
+import dev.sluice.wire.ConfigOptions;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code sluice why}. */
+@Command(
+    name = "why",
+    description =
+        "Tells a job's life: what it waited for, who displaced it, and why it ran where it did.",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  sluice why train-7",
+      "  sluice why train-7 --at 2026-03-01T14:30",
+      "  sluice why 42 history.avro --at 36h"
+    })
+final class WhyCommand implements Callable<Integer> {
+  /** Earlier times are a simulation's, which start at 0. */
+  private static final long DATES_FROM_MS = 1_000_000_000_000L;
+
+  record Result(String job, String state, List<Biography.Event> timeline) {}
+
+  @Parameters(index = "0", paramLabel = "JOB", description = "The job's id.")
+  String job;
+
+  @Parameters(
+      index = "1",
+      arity = "0..1",
+      paramLabel = "FILE",
+      description = "A history file. Default: the live topics.")
+  @Nullable Path file;
+
+  @Mixin HistoryOptions.Scope scope;
+
+  @Option(
+      names = "--at",
+      paramLabel = "TIME",
+      converter = HistoryOptions.Time.class,
+      description = "As things stood at this time.")
+  long atMs = History.END;
+
+  @Mixin ConfigOptions config;
+  @Mixin Output output;
+
+  @Override
+  public Integer call() throws IOException {
+    Biography life = new Biography(job);
+    scope.stopAt(atMs);
+    scope
+        .open(file, config::deployment)
+        .read(life)
+        .problems()
+        .forEach(
+            problem ->
+                output.err().println("The history is not whole: " + TextTable.plain(problem)));
+    Limits.check(
+        !life.state().isEmpty(),
+        "the history has no job '"
+            + job
+            + "'"
+            + (scope.toMs() == History.END ? "" : " by that time"));
+    List<Biography.Event> timeline =
+        life.events().stream().filter(event -> scope.covers(event.timeMs())).toList();
+    TextTable table = new TextTable("TIME", "SEQ", "WHAT HAPPENED");
+    timeline.forEach(event -> table.row(time(event.timeMs()), event.seq(), event.text()));
+    output.print(
+        new Result(job, life.state(), timeline),
+        out -> {
+          table.print(out);
+          out.println(
+              TextTable.plain(
+                  (scope.toMs() == History.END ? "Now: " : "At " + time(scope.toMs()) + ": ")
+                      + life.state()
+                      + "."));
+        });
+    return Sluice.OK;
+  }
+
+  private static String time(long timeMs) {
+    return timeMs < DATES_FROM_MS
+        ? Spans.format(timeMs)
+        : Instant.ofEpochMilli(timeMs).truncatedTo(ChronoUnit.SECONDS).toString();
+  }
+}
