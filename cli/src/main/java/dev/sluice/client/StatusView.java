@@ -3,10 +3,12 @@ package dev.sluice.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.config.BadInputException;
+import dev.sluice.config.Settings;
 import dev.sluice.config.Topic;
 import dev.sluice.schema.Cause;
 import dev.sluice.schema.JobState;
 import dev.sluice.schema.JobStatus;
+import dev.sluice.schema.PoolStatus;
 import dev.sluice.schema.Status;
 import dev.sluice.wire.Codec;
 import dev.sluice.wire.TopicReader;
@@ -61,6 +63,29 @@ public final class StatusView implements AutoCloseable {
   /** Takes in what has arrived since, without waiting. */
   public void refresh() {
     reader.poll(Duration.ZERO).forEach(this::take);
+  }
+
+  /** Takes in all that the topic holds now. */
+  public void catchUp() {
+    reader.readToEnd(this::take);
+  }
+
+  /** What keeps a pool from working as usual. */
+  public static List<String> warnings(PoolStatus pool) {
+    List<String> warnings = new ArrayList<>();
+    if (Settings.PAUSED.in(pool.getSettings())) {
+      warnings.add("PAUSED: nothing starts until `sluice resume`.");
+    }
+    if (Settings.ADVISE_ONLY.in(pool.getSettings())) {
+      warnings.add("ADVISE ONLY: no node is told of decisions.");
+    }
+    if (!Settings.PREEMPTION.in(pool.getSettings())) {
+      warnings.add("Preemption is off.");
+    }
+    if (pool.getMassSilence()) {
+      warnings.add("MANY NODES ARE SILENT: none is given up meanwhile.");
+    }
+    return warnings;
   }
 
   public static boolean isFinished(JobStatus job) {

@@ -14,6 +14,9 @@ import dev.sluice.demo.Script;
 import dev.sluice.history.History;
 import dev.sluice.history.HistoryWriter;
 import dev.sluice.local.LocalStack;
+import dev.sluice.report.LivePage;
+import dev.sluice.report.Report;
+import dev.sluice.report.Survey;
 import dev.sluice.sim.Simulation;
 import dev.sluice.sim.Workloads;
 import dev.sluice.workload.JobFile;
@@ -41,15 +44,23 @@ import picocli.CommandLine.Option;
     name = "demo",
     description = {
       "Runs a workload on real Kafka and Flink, with simulated nodes, in about a minute.",
-      "It shows the decisions as they are made, and then audits them."
+      "It shows the decisions as they are made, audits them, and writes a report."
     },
     footerHeading = "%nExamples:%n",
-    footer = {"  sluice demo", "  sluice demo --jobs jobs.csv --cluster 2x4 --history demo.avro"})
+    footer = {
+      "  sluice demo --ui",
+      "  sluice demo --jobs jobs.csv --cluster 2x4 --history demo.avro"
+    })
 final class DemoCommand implements Callable<Integer> {
   private static final String CLUSTER = "4x4";
 
   record Result(
-      int jobs, int finished, Map<String, Long> decisions, long violations, long mismatches) {}
+      int jobs,
+      int finished,
+      Map<String, Long> decisions,
+      long violations,
+      long mismatches,
+      @Nullable String report) {}
 
   @Option(
       names = "--jobs",
@@ -71,17 +82,26 @@ final class DemoCommand implements Callable<Integer> {
       description = "A pool's setting, as it would be before the times are shrunk.")
   Map<String, String> settings = new LinkedHashMap<>();
 
+  @Option(
+      names = "--report",
+      paramLabel = "OUT",
+      description = "Where the HTML report goes. Default: ${DEFAULT-VALUE}.")
+  Path reportFile = Path.of(ReportCommand.DEFAULT_FILE);
+
+  @Mixin UiCommand.Beside ui;
   @Mixin Output output;
 
   @Override
   public Integer call() throws IOException {
     Script script = script();
+    Report report = new Report(reportFile);
     Path directory = Files.createTempDirectory("sluice-demo");
 
     Path file = history != null ? history : directory.resolve("history.avro");
     Accounts accounts = new Accounts();
     Map<String, Long> decisions;
-    try (HistoryWriter writer = new HistoryWriter(file, List.of(Simulation.POOL), Map.of())) {
+    try (LivePage page = ui.open();
+        HistoryWriter writer = new HistoryWriter(file, List.of(Simulation.POOL), Map.of())) {
       output.err().println("Starting Kafka and Flink on loopback...");
       try (LocalStack stack = LocalStack.start(directory, new Deployment(script.settings()))) {
         stack.awaitReady(Duration.ofMinutes(2));
@@ -93,6 +113,10 @@ final class DemoCommand implements Callable<Integer> {
                 + " simulated nodes, policy "
                 + Names.of(Settings.POLICY.in(script.settings()))
                 + ".");
+        if (page != null) {
+          page.show(stack.deployment());
+          story.println("Watch it at " + page.url());
+        }
         decisions =
             new Performance(script, line -> story.println(TextTable.plain(line))).play(stack);
         writer.finish(
@@ -100,7 +124,7 @@ final class DemoCommand implements Callable<Integer> {
                 .read(accounts.andThen(writer))
                 .problems());
       }
-      return conclude(script, History.of(file, null, History.END), accounts, decisions);
+      return conclude(script, History.of(file, null, History.END), accounts, decisions, report);
     } finally {
       PathUtils.deleteDirectory(directory);
     }
@@ -122,17 +146,25 @@ final class DemoCommand implements Callable<Integer> {
   }
 
   private int conclude(
-      Script script, History played, Accounts accounts, Map<String, Long> decisions)
+      Script script, History played, Accounts accounts, Map<String, Long> decisions, Report report)
       throws IOException {
     Audit audit = Audit.of(played, true);
     Figures figures = Figures.of(accounts, audit.violations());
+    // A history that fails its audit may be one that a report cannot follow.
+    if (audit.passed()) {
+      report.write(
+          Survey.of(played, Long.MIN_VALUE, "demo"),
+          List.of("The nodes were simulated, and the jobs' times shrunk."));
+    }
+    String written = audit.passed() ? reportFile.toAbsolutePath().toString() : null;
     output.print(
         new Result(
             script.jobs().size(),
             figures.finished(),
             decisions,
             audit.violations(),
-            audit.mismatches()),
+            audit.mismatches(),
+            written),
         out -> {
           out.println();
           out.println(
@@ -149,6 +181,9 @@ final class DemoCommand implements Callable<Integer> {
                       .collect(joining(", "))
                   + ".");
           AuditCommand.print(audit, out);
+          if (written != null) {
+            out.println("Report: " + TextTable.plain(written));
+          }
         });
     return audit.passed() && figures.finished() == script.jobs().size()
         ? Sluice.OK

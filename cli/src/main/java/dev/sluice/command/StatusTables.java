@@ -106,18 +106,7 @@ final class StatusTables {
             + " waiting; policy "
             + pool.getSettings()
                 .getOrDefault(Settings.POLICY.key(), Settings.POLICY.defaultText()));
-    if (Settings.PAUSED.in(pool.getSettings())) {
-      line("PAUSED: nothing starts until `sluice resume`.");
-    }
-    if (Settings.ADVISE_ONLY.in(pool.getSettings())) {
-      line("ADVISE ONLY: no node is told of decisions.");
-    }
-    if (!Settings.PREEMPTION.in(pool.getSettings())) {
-      line("Preemption is off.");
-    }
-    if (pool.getMassSilence()) {
-      line("MANY NODES ARE SILENT: none is given up meanwhile.");
-    }
+    StatusView.warnings(pool).forEach(this::line);
   }
 
   private static List<?> team(TeamStatus team) {

@@ -7,6 +7,7 @@ import dev.sluice.history.Progress;
 import dev.sluice.schema.Cause;
 import dev.sluice.schema.Decision;
 import dev.sluice.schema.DecisionKind;
+import dev.sluice.schema.HistoryRecord;
 import dev.sluice.sim.Scenario;
 import dev.sluice.sim.Simulation;
 import dev.sluice.sim.Trial;
@@ -15,6 +16,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import me.tongfei.progressbar.ProgressBar;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,12 @@ final class Trials {
   private Trials() {}
 
   static Trial run(Scenario scenario, @Nullable Path history, Output output) throws IOException {
+    return run(scenario, history, output, record -> {});
+  }
+
+  static Trial run(
+      Scenario scenario, @Nullable Path history, Output output, Consumer<HistoryRecord> reader)
+      throws IOException {
     Map<String, String> parked = new LinkedHashMap<>();
     String policy = Names.of(Settings.POLICY.in(scenario.settings()));
     Trial trial;
@@ -39,6 +47,7 @@ final class Trials {
               scenario,
               record -> {
                 watch(record.getDecision(), bar, parked);
+                reader.accept(record);
                 if (writer != null) {
                   writer.accept(record);
                 }

@@ -5,6 +5,7 @@ import dev.sluice.config.Limits;
 import dev.sluice.engine.Engine;
 import dev.sluice.intake.StopException;
 import dev.sluice.local.LocalStack;
+import dev.sluice.report.LivePage;
 import dev.sluice.wire.ConfigOptions;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -28,7 +29,7 @@ import picocli.CommandLine.Option;
     },
     footerHeading = "%nExamples:%n",
     footer = {
-      "  sluice up",
+      "  sluice up --ui",
       "  sluice up --dir /var/lib/sluice --port 19092 --set pools=research,batch"
     })
 final class UpCommand implements Callable<Integer> {
@@ -52,10 +53,12 @@ final class UpCommand implements Callable<Integer> {
       description = "Discard the checkpoints, and rebuild the state from the topics.")
   boolean rebuild;
 
+  @Mixin UiCommand.Beside ui;
   @Mixin ConfigOptions config;
   @Mixin Output output;
 
-  private record Running(String bootstrap, List<String> pools, String dir, String flink) {}
+  private record Running(
+      String bootstrap, List<String> pools, String dir, String flink, @Nullable String ui) {}
 
   @Override
   public Integer call() throws IOException {
@@ -64,17 +67,22 @@ final class UpCommand implements Callable<Integer> {
         new LocalStack.Options(
             port == null ? portOf(deployment) : port, true, rebuild, Engine.VERSION);
     output.err().println("Starting Kafka and Flink...");
-    try (LocalStack stack = LocalStack.start(directory, deployment, options)) {
+    try (LivePage page = ui.open();
+        LocalStack stack = LocalStack.start(directory, deployment, options)) {
       Runtime.getRuntime().addShutdownHook(new Thread(stack::close, "sluice-stop"));
       if (!stack.awaitReady(PATIENCE)) {
         return Sluice.OK;
+      }
+      if (page != null) {
+        page.show(stack.deployment());
       }
       var running =
           new Running(
               stack.deployment().get(Deployment.BOOTSTRAP),
               deployment.pools(),
               directory.toAbsolutePath().toString(),
-              stack.restAddress().toString());
+              stack.restAddress().toString(),
+              page == null ? null : page.url());
       output.print(running, out -> explain(running, out));
       stack.awaitEnd();
       return Sluice.OK;
@@ -103,6 +111,9 @@ final class UpCommand implements Callable<Integer> {
     out.println("Sluice is up. Ctrl-C stops it.");
     out.println("  Kafka       " + running.bootstrap());
     out.println("  Flink REST  " + running.flink());
+    if (running.ui() != null) {
+      out.println("  Live page   " + running.ui());
+    }
     out.println("  Pools       " + String.join(", ", running.pools()));
     out.println("  Data        " + TextTable.plain(running.dir()));
     out.println();

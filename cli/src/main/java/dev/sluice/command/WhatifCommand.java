@@ -31,7 +31,7 @@ import picocli.CommandLine.Option;
       "  sluice whatif --set tiresias.promote-factor=off --from 2026-03-01"
     })
 final class WhatifCommand implements Callable<Integer> {
-  private static final String UNFINISHED =
+  static final String UNFINISHED =
       "take up room for the work that they had done, and are left out of the figures on both sides";
 
   /** {@code whatif} is the first run. If there are several, all are in {@code runs}. */

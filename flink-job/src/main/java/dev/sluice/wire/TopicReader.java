@@ -72,6 +72,15 @@ public final class TopicReader implements AutoCloseable {
     return reader;
   }
 
+  /** Reads so many of each partition's last records, and all that follows. */
+  public static TopicReader fromLast(Deployment deployment, String topic, int records) {
+    TopicReader reader = fromStart(deployment, topic);
+    reader
+        .endOffsets()
+        .forEach((partition, end) -> reader.consumer.seek(partition, Math.max(0, end - records)));
+    return reader;
+  }
+
   /** Reads what was written at or after this time of the broker's, and all that follows. */
   public static TopicReader fromTime(Deployment deployment, String topic, long timeMs) {
     TopicReader reader = fromNow(deployment, topic);

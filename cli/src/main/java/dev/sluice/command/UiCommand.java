@@ -1,0 +1,83 @@
+package dev.sluice.command;
+
+import dev.sluice.config.Deployment;
+import dev.sluice.local.Loopback;
+import dev.sluice.report.LivePage;
+import dev.sluice.wire.ConfigOptions;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code sluice ui}. */
+@Command(
+    name = "ui",
+    description =
+        "Serves a live, read-only page of nodes, queues, teams and decisions, until Ctrl-C.",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  sluice ui",
+      "  sluice ui --config sluice.yaml --port 0",
+      "  sluice ui --listen 10.0.0.5 --allow-host sluice.example.org"
+    })
+final class UiCommand implements Callable<Integer> {
+  /** The option of a command that runs its own stack. */
+  static final class Beside {
+    @Option(
+        names = "--ui",
+        arity = "0..1",
+        paramLabel = "PORT",
+        fallbackValue = LivePage.DEFAULT_PORT,
+        description =
+            "Serve the live page on loopback. Default port: ${FALLBACK-VALUE}; 0 for any free one.")
+    private @Nullable Integer port;
+
+    /** Null unless it was asked for. It listens from now on, so a taken port shows at once. */
+    @Nullable LivePage open() {
+      return port == null ? null : new LivePage(port);
+    }
+  }
+
+  @Option(
+      names = "--port",
+      paramLabel = "PORT",
+      defaultValue = LivePage.DEFAULT_PORT,
+      description = "0 for any free one. Default: ${DEFAULT-VALUE}.")
+  int port;
+
+  @Option(
+      names = "--listen",
+      paramLabel = "ADDRESS",
+      description =
+          "The address to listen on. The page asks for no login. Default: ${DEFAULT-VALUE}.")
+  String address = Loopback.HOST;
+
+  @Option(
+      names = "--allow-host",
+      paramLabel = "NAME",
+      split = ",",
+      description = "Another name by which browsers reach the page, such as a proxy's.")
+  List<String> hosts = List.of();
+
+  @Mixin ConfigOptions config;
+  @Mixin Output output;
+
+  @Override
+  public Integer call() throws InterruptedException {
+    Deployment deployment = config.deployment();
+    try (LivePage page = new LivePage(address, port, hosts)) {
+      page.show(deployment);
+      if (!page.isLoopback()) {
+        output.err().println("Whoever can reach this address can see every job, user and node.");
+      }
+      output.print(
+          Map.of("url", page.url()),
+          out -> out.println("The live page is at " + page.url() + " until Ctrl-C."));
+      Thread.currentThread().join();
+    }
+    return Sluice.OK;
+  }
+}

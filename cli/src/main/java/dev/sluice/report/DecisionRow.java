@@ -1,0 +1,43 @@
+package dev.sluice.report;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.annotation.JsonFormat;
+import dev.sluice.config.Names;
+import dev.sluice.schema.Decision;
+import dev.sluice.schema.Slot;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A decision as both pages list it. An array in JSON, since a report holds many. */
+@JsonFormat(shape = JsonFormat.Shape.ARRAY)
+record DecisionRow(long seq, long timeMs, String kind, String job, String nodes, String reason) {
+  private static final int NODES_NAMED = 3;
+
+  static DecisionRow of(Decision decision) {
+    List<String> nodes =
+        Stream.of(
+                decision.getWorkers().stream().map(Slot::getNode),
+                decision.getNodes().stream(),
+                Stream.of(decision.getNode()).filter(node -> !node.isEmpty()))
+            .flatMap(names -> names)
+            .distinct()
+            .toList();
+    return new DecisionRow(
+        decision.getSeq(),
+        decision.getTimeMs(),
+        Names.of(decision.getKind()),
+        decision.getJob(),
+        nodes.stream().limit(NODES_NAMED).collect(joining(", "))
+            + (nodes.size() > NODES_NAMED ? " and " + (nodes.size() - NODES_NAMED) + " more" : ""),
+        decision.getReason());
+  }
+
+  /** Whether it is bookkeeping, which comes in bulk and says little. */
+  static boolean isRoutine(Decision decision) {
+    return switch (decision.getKind()) {
+      case RELEASE, RANK, DISPATCH -> true;
+      default -> false;
+    };
+  }
+}

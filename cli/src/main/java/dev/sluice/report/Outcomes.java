@@ -1,0 +1,74 @@
+package dev.sluice.report;
+
+import static java.util.Comparator.comparingDouble;
+
+import dev.sluice.account.Figures;
+import dev.sluice.account.JobAccount;
+import dev.sluice.cluster.Shape;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+
+/** How jobs fared: the distributions of their times, and each team's figures. */
+record Outcomes(
+    Spread jct, Spread firstStart, List<Spread> jctBySize, List<Team> teams, int teamsLeftOut) {
+  private static final int POINTS = 1000;
+  private static final int MOST_TEAMS = 50;
+  private static final List<String> SIZES = List.of("up to 1 GPU", "up to 8 GPUs", "more than 8");
+
+  /** Ascending: every job's time, or those at evenly spaced ranks. */
+  record Spread(String name, int jobs, List<Long> timesMs) {
+    static Spread of(String name, LongStream timesMs) {
+      long[] sorted = timesMs.sorted().toArray();
+      long points = Math.min(POINTS, sorted.length);
+      return new Spread(
+          name,
+          sorted.length,
+          LongStream.rangeClosed(1, points)
+              .mapToObj(i -> sorted[(int) (i * sorted.length / points) - 1])
+              .toList());
+    }
+  }
+
+  record Team(String name, Figures figures) {}
+
+  static Outcomes of(Map<String, String> settings, List<JobAccount> jobs) {
+    List<JobAccount> finished = jobs.stream().filter(JobAccount::isFinished).toList();
+    List<Team> teams =
+        jobs.stream()
+            .collect(
+                Collectors.groupingBy(job -> job.spec().team(), TreeMap::new, Collectors.toList()))
+            .entrySet()
+            .stream()
+            .map(team -> new Team(team.getKey(), Figures.of(settings, team.getValue(), 0)))
+            .sorted(comparingDouble(team -> -team.figures.heldGpuS()))
+            .toList();
+    return new Outcomes(
+        Spread.of("all jobs", finished.stream().mapToLong(JobAccount::jctMs)),
+        Spread.of(
+            "all jobs",
+            jobs.stream()
+                .filter(job -> job.firstStartMs() >= 0)
+                .mapToLong(job -> job.firstStartMs() - job.submitMs())),
+        SIZES.stream()
+            .map(
+                size ->
+                    Spread.of(
+                        size,
+                        finished.stream()
+                            .filter(job -> size(job).equals(size))
+                            .mapToLong(JobAccount::jctMs)))
+            .filter(spread -> spread.jobs > 0)
+            .toList(),
+        teams.stream().limit(MOST_TEAMS).toList(),
+        Math.max(0, teams.size() - MOST_TEAMS));
+  }
+
+  private static String size(JobAccount job) {
+    Shape shape = job.spec().shape();
+    long milli = (long) job.spec().workers() * shape.gpus() * shape.milli();
+    return SIZES.get(milli <= Shape.WHOLE ? 0 : milli <= 8 * Shape.WHOLE ? 1 : 2);
+  }
+}
