@@ -55,6 +55,7 @@ import picocli.CommandLine.ScopeType;
       TailCommand.class,
       SimulateCommand.class,
       ChaosCommand.class,
+      BenchCommand.class,
       ExportCommand.class,
       RebuildCommand.class,
       AuditCommand.class,

@@ -76,7 +76,7 @@ public final class LiveFleet implements Fleet.Uplink, AutoCloseable {
   }
 
   public void after(long delayMs, Runnable action) {
-    timers.after(delayMs, action);
+    timers.after(nowMs() - timers.nowMs() + delayMs, action);
   }
 
   /** Since it was made. */

@@ -31,6 +31,9 @@ public final class Simulation implements Engine.Listener, Fleet.Uplink {
     void entry(long offset, long timeMs, Entry entry);
 
     void decided(Issued decision);
+
+    /** The engine is done with the entry. */
+    default void stepped() {}
   }
 
   private final Engine engine = new Engine(POOL, this);
@@ -207,6 +210,7 @@ public final class Simulation implements Engine.Listener, Fleet.Uplink {
     long offset = engine.offset() + 1;
     witness.entry(offset, timers.nowMs(), entry);
     engine.step(offset, timers.nowMs(), entry);
+    witness.stepped();
   }
 
   private Origin origin(String topic) {

@@ -6,6 +6,7 @@ import dev.sluice.cluster.Topology;
 import dev.sluice.message.Cause;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Waiting jobs of one team that ask for the same, so that if one cannot start, none behind it can.
@@ -50,6 +51,7 @@ final class Bucket {
   /** Those that have not been told why they wait. */
   final NavigableSet<Job> untold = new TreeSet<>(Job.BY_ARRIVAL);
 
+  private @Nullable Job first;
   private final int[] byCause = new int[Cause.values().length];
 
   /** Caches, for one inventory of the pool, whether its jobs would fit with nothing running. */
@@ -62,7 +64,10 @@ final class Bucket {
   }
 
   Job first() {
-    return jobs.first();
+    if (first == null) {
+      first = jobs.first();
+    }
+    return first;
   }
 
   /** How many of its jobs were last told this. */
@@ -74,6 +79,7 @@ final class Bucket {
   @SuppressWarnings("EnumOrdinal")
   void add(Job job, Cause cause) {
     jobs.add(job);
+    first = null;
     byCause[cause.ordinal()]++;
     if (cause == Cause.NONE) {
       untold.add(job);
@@ -83,6 +89,7 @@ final class Bucket {
   @SuppressWarnings("EnumOrdinal")
   void remove(Job job, Cause cause) {
     jobs.remove(job);
+    first = null;
     byCause[cause.ordinal()]--;
     untold.remove(job);
   }

@@ -129,7 +129,7 @@ final class Effects {
   }
 
   private void promise(Job job, List<Slot> slots) {
-    slots.forEach(slot -> ledger.add(new Worker(job, pool.node(slot.node()), slot)));
+    slots.forEach(slot -> ledger.promise(new Worker(job, pool.node(slot.node()), slot)));
   }
 
   private void place(Job job, List<Slot> slots) {
@@ -163,16 +163,19 @@ final class Effects {
   }
 
   private void start(Job job, List<Slot> slots) {
-    dropPromises(job);
+    List<Worker> workers = job.promised();
+    if (!Worker.slots(workers).equals(slots)) {
+      dropPromises(job);
+      promise(job, slots);
+      workers = job.promised();
+    }
+    job.moving = false;
     long deadlineMs =
         Math.min(Spans.NEVER, pool.nowMs + pool.settings.get(Settings.START_TIMEOUT_MS));
-    for (Slot slot : slots) {
-      Worker worker = new Worker(job, pool.node(slot.node()), slot);
-      worker.attempt = pool.seq;
-      worker.phase = Phase.STARTING;
+    for (Worker worker : workers) {
+      ledger.start(worker, pool.seq);
       worker.deadlineMs = deadlineMs;
       worker.advice = pool.is(Settings.ADVISE_ONLY);
-      ledger.add(worker);
       if (worker.advice) {
         Reports.confirm(pool, worker);
       }
@@ -251,7 +254,7 @@ final class Effects {
 
   private void dropPromises(Job job) {
     if (job.planned > 0) {
-      job.workers(worker -> worker.phase == Phase.PLANNED).forEach(ledger::remove);
+      job.promised().forEach(ledger::remove);
     }
     job.moving = false;
   }

@@ -3,6 +3,7 @@ package dev.sluice.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.cluster.Rank;
+import dev.sluice.config.Settings;
 import dev.sluice.config.Spans;
 import dev.sluice.message.Cause;
 import java.util.ArrayList;
@@ -82,7 +83,7 @@ final class Index {
   /** Those still running on the strength of a claim. */
   final NavigableSet<Job> favoured = new TreeSet<>(Job.BY_ARRIVAL);
 
-  /** Those that lack only room. */
+  /** Those that lack only room, if a rule or the policy cares how long they have. */
   final NavigableSet<Job> longestWaiting =
       new TreeSet<>((a, b) -> by(keys(a).waitingSinceMs, keys(b).waitingSinceMs, a, b));
 
@@ -93,10 +94,14 @@ final class Index {
       new TreeSet<>((a, b) -> by(keys(a).dueMs, keys(b).dueMs, a, b));
   private final List<Job> stale = new ArrayList<>();
   private final Pool pool;
+  private final boolean timesWaits;
   private int waiting;
 
   Index(Pool pool) {
     this.pool = pool;
+    timesWaits =
+        Math.min(pool.settings.get(Settings.STARVATION_WAIT_MS), pool.policy.patienceMs())
+            < Spans.NEVER;
   }
 
   static Keys keys(Job job) {
@@ -219,7 +224,7 @@ final class Index {
         | (active && job.grade.isRescued() ? RESCUED : 0)
         | (job.claim != null ? CLAIMANT : 0)
         | (job.isAdmitted() && job.favouredUntilMs > pool.lastRoundMs ? FAVOURED : 0)
-        | (active && job.isWaiting() ? LONGEST_WAITING : 0)
+        | (active && job.isWaiting() && timesWaits ? LONGEST_WAITING : 0)
         | (job.outcome != null && job.workers.isEmpty() ? FINISHED : 0);
   }
 

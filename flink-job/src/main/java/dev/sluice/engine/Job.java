@@ -227,6 +227,10 @@ final class Job implements JobView {
     return running;
   }
 
+  List<Worker> promised() {
+    return workers(worker -> worker.phase == Phase.PLANNED);
+  }
+
   List<Worker> started() {
     return workers(worker -> worker.phase == Phase.STARTING || worker.phase == Phase.RUNNING);
   }

@@ -32,15 +32,25 @@ final class Ledger {
   }
 
   /** Enters a new worker. Whatever chose its place, it cannot overbook it. */
-  void add(Worker worker) {
-    Node node = worker.node;
-    if (!(worker.phase == Phase.PLANNED ? node.target : node.free)
-        .fits(worker.shape(), worker.devices)) {
+  void promise(Worker worker) {
+    requireRoom(worker.node.target, worker);
+    worker.job.workers.add(worker);
+    worker.node.add(worker);
+    count(worker, null, Phase.PLANNED);
+  }
+
+  void start(Worker worker, long attempt) {
+    requireRoom(worker.node.free, worker);
+    worker.node.remove(worker);
+    worker.attempt = attempt;
+    worker.node.add(worker);
+    move(worker, Phase.STARTING);
+  }
+
+  private static void requireRoom(Space room, Worker worker) {
+    if (!room.fits(worker.shape(), worker.devices)) {
       throw new IllegalStateException(worker.job.id + " would overbook " + worker.slot);
     }
-    worker.job.workers.add(worker);
-    node.add(worker);
-    count(worker, null, worker.phase);
   }
 
   void remove(Worker worker) {

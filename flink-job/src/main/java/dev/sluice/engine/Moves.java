@@ -60,7 +60,7 @@ final class Moves {
         return;
       }
     }
-    for (Job job : budget() > 0 ? fragmented() : List.<Job>of()) {
+    for (Job job : budget() > 0 && pool.board.freeMilli() > 0 ? fragmented() : List.<Job>of()) {
       Optional<Solution> solution = solve(job, node -> node.claimant == null);
       if (solution.isPresent()) {
         List<String> nodes = solution.get().nodes;
@@ -82,7 +82,11 @@ final class Moves {
   /** While nothing waits for room, moves jobs whose gain over an interval exceeds their restart. */
   void compact() {
     pool.index.refresh();
-    if (!pool.index.longestWaiting.isEmpty() || budget() <= 0) {
+    boolean roomWanted =
+        pool.teams.values().stream()
+            .flatMap(team -> team.buckets.values().stream())
+            .anyMatch(bucket -> !Waits.obstacle(pool, bucket).parks());
+    if (roomWanted || budget() <= 0) {
       return;
     }
     List<Worker> victims =

@@ -64,7 +64,7 @@ final class Starts {
   void keepPromises() {
     pool.index.refresh();
     for (Job job : List.copyOf(pool.index.promised)) {
-      List<Worker> planned = planned(job);
+      List<Worker> planned = job.promised();
       if (canStart(job, planned)) {
         decide.accept(
             start(job, planned, "the room promised on " + Words.nodes(planned) + " is free"));
@@ -199,9 +199,5 @@ final class Starts {
     }
     workers.forEach(worker -> charge.add(worker.model, -worker.slot.totalMilli()));
     return withinLimit;
-  }
-
-  private static List<Worker> planned(Job job) {
-    return job.workers(worker -> worker.phase == Phase.PLANNED);
   }
 }

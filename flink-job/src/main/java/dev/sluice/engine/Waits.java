@@ -69,7 +69,7 @@ final class Waits {
     pool.index.refresh();
     for (Team team : pool.teams.values()) {
       Job blocker = null;
-      for (Bucket bucket : team.line()) {
+      for (Bucket bucket : mayHaveNews(team)) {
         Cause cause = obstacle(pool, bucket);
         boolean blocks =
             pool.policy.blocks() && (cause == Cause.NO_ROOM || cause == Cause.TEAM_LIMIT);
@@ -79,15 +79,38 @@ final class Waits {
     }
   }
 
-  private void tell(Bucket bucket, Cause cause, @Nullable Job blocker) {
+  /**
+   * In line order. Most rounds have nothing to tell, and need not sort the line to find that out.
+   */
+  private List<Bucket> mayHaveNews(Team team) {
+    for (Bucket bucket : team.buckets.values()) {
+      if (pool.policy.blocks() || hasNews(bucket, obstacle(pool, bucket))) {
+        return team.line();
+      }
+    }
+    return List.of();
+  }
+
+  private static boolean hasNews(Bucket bucket, Cause cause) {
+    return !bucket.untold.isEmpty()
+        || isNews(bucket.first(), cause)
+        || concernsEveryone(bucket, cause);
+  }
+
+  private static boolean concernsEveryone(Bucket bucket, Cause cause) {
     boolean everyone = false;
     for (Cause lasting : LASTING) {
       everyone |= bucket.told(lasting) != (cause == lasting ? bucket.jobs.size() : 0);
     }
-    Job first = bucket.first();
-    if (!everyone && bucket.untold.isEmpty() && !isNews(first, cause)) {
+    return everyone;
+  }
+
+  private void tell(Bucket bucket, Cause cause, @Nullable Job blocker) {
+    if (!hasNews(bucket, cause)) {
       return;
     }
+    boolean everyone = concernsEveryone(bucket, cause);
+    Job first = bucket.first();
     String reason = reason(bucket, cause, blocker);
     Stream.concat(Stream.of(first), (everyone ? bucket.jobs : bucket.untold).stream())
         .distinct()

@@ -3,9 +3,7 @@ package dev.sluice.engine;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +24,7 @@ final class Walk {
   private static final int MOST_TURNS = 3;
 
   /** A job's turn. If it cannot start, the rest of its bucket is skipped with it. */
-  private record Stand(Job job, Iterator<Job> behind) {}
+  private record Stand(Job job, @Nullable Bucket bucket) {}
 
   private final Pool pool;
   private final Draft draft;
@@ -47,7 +45,7 @@ final class Walk {
       lines.put(team, new PriorityQueue<>((a, b) -> Index.LINE_ORDER.compare(a.job, b.job)));
       for (Bucket bucket : team.buckets.values()) {
         if (Waits.couldEverStart(pool, bucket)) {
-          advance(bucket.jobs.iterator());
+          queue(new Stand(bucket.first(), bucket));
         }
       }
     }
@@ -59,12 +57,7 @@ final class Walk {
     if (pool.placer.solvesBatches() && !pool.policy.blocks()) {
       refused.sort((a, b) -> Index.LINE_ORDER.compare(a.job, b.job));
       new Backlog(pool, draft)
-          .solve(
-              refused.stream()
-                  .map(stand -> Index.keys(stand.job).bucket)
-                  .filter(Objects::nonNull)
-                  .distinct()
-                  .toList());
+          .solve(refused.stream().map(Stand::bucket).filter(Objects::nonNull).toList());
     }
   }
 
@@ -74,7 +67,7 @@ final class Walk {
     for (PriorityQueue<Stand> line = nextLine(); line != null; line = nextLine()) {
       Stand stand = line.remove();
       if (!draft.workers(stand.job).isEmpty() || serve(stand.job, guaranteedOnly)) {
-        advance(stand.behind);
+        advance(stand);
         continue;
       }
       left.add(stand);
@@ -175,13 +168,14 @@ final class Walk {
 
   private void retry(Job job) {
     if (turns.merge(job, 1, Integer::sum) < MOST_TURNS) {
-      queue(new Stand(job, Collections.emptyIterator()));
+      queue(new Stand(job, null));
     }
   }
 
-  private void advance(Iterator<Job> bucket) {
-    if (bucket.hasNext()) {
-      queue(new Stand(bucket.next(), bucket));
+  private void advance(Stand served) {
+    Job next = served.bucket == null ? null : served.bucket.jobs.higher(served.job);
+    if (next != null) {
+      queue(new Stand(next, served.bucket));
     }
   }
 

@@ -1,0 +1,59 @@
+package dev.sluice.bench;
+
+import dev.sluice.cluster.Shape;
+import dev.sluice.config.Limits;
+import dev.sluice.message.JobEvent;
+import dev.sluice.sim.JobBuilder;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * A benchmark's cluster and traffic. Every job is one worker of one GPU.
+ *
+ * @param waiting how many jobs wait once the cluster is full; 0 to leave it nearly empty
+ * @param ratePerS arrivals a second, and as many exits
+ */
+public record Load(int nodes, int gpus, int teams, int waiting, int ratePerS, int seconds) {
+  private static final Shape WORKER = new Shape(1, Shape.WHOLE, 0, 1000, 1024, List.of(), Map.of());
+
+  public Load {
+    Limits.range("--teams", teams, 0, 100);
+    Limits.range("--waiting", waiting, 0, 1_000_000);
+    Limits.range("--rate", ratePerS, 1, 10_000);
+    Limits.range("--seconds", seconds, 1, 3600);
+  }
+
+  int totalGpus() {
+    return nodes * gpus;
+  }
+
+  /** The teams have equal guarantees, which add up to the cluster. */
+  public Map<String, String> teamSettings() {
+    return IntStream.range(0, teams)
+        .boxed()
+        .collect(
+            Collectors.toMap(
+                team -> "teams.t" + team + ".guarantee",
+                team -> Integer.toString(totalGpus() / teams)));
+  }
+
+  JobEvent.Submit job(long number) {
+    JobBuilder job =
+        JobBuilder.workers(1).each(WORKER).team(teams == 0 ? "" : "t" + number % teams);
+    return new JobEvent.Submit("j" + number, "bench", job.build());
+  }
+
+  /** As {@link #job}, but one that a policy may size, and whose length it may be told. */
+  JobEvent.Submit elasticJob(long number) {
+    JobBuilder job =
+        JobBuilder.workers(1)
+            .each(WORKER)
+            .between(1, 4)
+            .scaling(0.5 + number % 10 / 20.0)
+            .team(teams == 0 ? "" : "t" + number % teams)
+            .takesMs(86_400_000 + number * 7919 % 86_400_000);
+    return new JobEvent.Submit("j" + number, "bench", job.build());
+  }
+}

@@ -1,0 +1,124 @@
+package dev.sluice.bench;
+
+import dev.sluice.config.Names;
+import dev.sluice.config.Settings;
+import dev.sluice.message.Decision;
+import dev.sluice.message.Entry;
+import dev.sluice.message.Issued;
+import dev.sluice.message.JobEvent;
+import dev.sluice.message.Outcome;
+import dev.sluice.sim.Physics;
+import dev.sluice.sim.Scenario;
+import dev.sluice.sim.Simulation;
+import dev.sluice.sim.Workloads;
+import dev.sluice.workload.NodeFile;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * Times the engine's rounds alone, on a virtual clock, in a full cluster with steady arrivals and
+ * exits.
+ */
+public final class Rounds implements Simulation.Witness {
+  /**
+   * What was measured.
+   *
+   * @param busyPercent the engine's time, with all its entries, as a part of the virtual time that
+   *     passed
+   */
+  public record Result(
+      String policy,
+      long rounds,
+      double p50RoundMs,
+      double p99RoundMs,
+      double decisionsPerRound,
+      double microsPerDecision,
+      double busyPercent,
+      long heapMib) {}
+
+  private final Samples rounds = new Samples();
+  private final Deque<String> running = new ArrayDeque<>();
+  private boolean tick;
+  private long stepStartNanos;
+  private long busyNanos;
+  private long decisions;
+  private long jobs;
+
+  private Rounds() {}
+
+  /** With {@code elastic}, one job in eleven is. */
+  public static Result measure(Load load, Map<String, String> settings, boolean elastic) {
+    return new Rounds().run(load, settings, elastic);
+  }
+
+  private Result run(Load load, Map<String, String> settings, boolean elastic) {
+    Simulation pool =
+        new Simulation(
+            new Scenario(settings, List.of(), false).settings(), Physics.FREE, false, 0, this);
+    Runnable arrive =
+        () ->
+            pool.happen(
+                new Scenario.Send(
+                    0, elastic && jobs % 11 == 0 ? load.elasticJob(jobs++) : load.job(jobs++)));
+    NodeFile.uniform(load.nodes() + "x" + load.gpus())
+        .forEach(
+            node -> pool.happen(new Scenario.Plug(0, Workloads.inventory(Simulation.POOL, node))));
+    IntStream.range(0, load.totalGpus() + load.waiting()).forEach(i -> arrive.run());
+    // Past the minimum run time, so that every running job is a candidate for displacement.
+    pool.runUpTo(1000 + Settings.MIN_RUN_TIME_MS.in(settings));
+    for (int pass = 0; pass < 2; pass++) {
+      rounds.clear();
+      busyNanos = 0;
+      decisions = 0;
+      long startMs = pool.nowMs();
+      for (long i = 1; i <= (long) load.ratePerS() * load.seconds(); i++) {
+        arrive.run();
+        if (!running.isEmpty()) {
+          pool.send(new JobEvent.End(running.remove(), "bench", "", 0, Outcome.SUCCEEDED));
+        }
+        pool.runUpTo(startMs + i * 1000 / load.ratePerS());
+      }
+    }
+    System.gc();
+    long heapBytes = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+    return new Result(
+        Names.of(pool.engine().settings().get(Settings.POLICY)),
+        rounds.count(),
+        rounds.percentileMs(50),
+        rounds.percentileMs(99),
+        tenths((double) decisions / (double) rounds.count()),
+        tenths(busyNanos / 1e3 / (double) decisions),
+        tenths(busyNanos / 1e7 / load.seconds()),
+        heapBytes >> 20);
+  }
+
+  @Override
+  public void entry(long offset, long timeMs, Entry entry) {
+    tick = entry instanceof Entry.Tick;
+    stepStartNanos = System.nanoTime();
+  }
+
+  @Override
+  public void decided(Issued decision) {
+    decisions++;
+    if (decision.decision() instanceof Decision.Place place) {
+      running.add(place.job());
+    }
+  }
+
+  @Override
+  public void stepped() {
+    long nanos = System.nanoTime() - stepStartNanos;
+    busyNanos += nanos;
+    if (tick) {
+      rounds.addNanos(nanos);
+    }
+  }
+
+  private static double tenths(double value) {
+    return Math.round(10 * value) / 10.0;
+  }
+}
