@@ -23,7 +23,7 @@ final class FlinkProcesses implements AutoCloseable {
 
   private static final Pattern NOT_STOCK =
       Pattern.compile(
-          "[/\\\\]target[/\\\\]|[/\\\\](sluice-|kafka|flink-connector-kafka|flink-avro|avro|jackson-|picocli|jspecify)[^/\\\\]*\\.jar$");
+          "[/\\\\]target[/\\\\]|[/\\\\](sluice-|kafka|flink-connector-kafka|avro|jackson-|picocli|jspecify)[^/\\\\]*\\.jar$");
 
   private final Path directory;
   private final int restPort = Loopback.freePort();
