@@ -83,7 +83,7 @@ final class UpCommand implements Callable<Integer> {
               directory.toAbsolutePath().toString(),
               stack.restAddress().toString(),
               page == null ? null : page.url());
-      output.print(running, out -> explain(running, out));
+      output.print(running, out -> explain(running, stack.deployment(), out));
       stack.awaitEnd();
       return Sluice.OK;
     } catch (StopException e) {
@@ -103,11 +103,26 @@ final class UpCommand implements Callable<Integer> {
     return Integer.parseInt(local.group(1));
   }
 
-  private static void explain(Running running, PrintWriter out) {
-    String option =
-        running.bootstrap().endsWith(":" + DEFAULT_PORT)
-            ? ""
-            : " --bootstrap " + running.bootstrap();
+  /** Commands that work as they are printed, with or without GPUs. */
+  static List<String> firstSteps(Deployment deployment, boolean root) {
+    String bootstrap = deployment.get(Deployment.BOOTSTRAP);
+    String prefix = deployment.get(Deployment.PREFIX);
+    String pools = String.join(",", deployment.pools());
+    String options =
+        (bootstrap.endsWith(":" + DEFAULT_PORT) ? "" : " --bootstrap " + bootstrap)
+            + (prefix.equals(Deployment.PREFIX.defaultText()) ? "" : " --set prefix=" + prefix)
+            + (pools.equals(Deployment.POOLS.defaultText()) ? "" : " --set pools=" + pools);
+    long timeoutMs = deployment.get(Deployment.HEARTBEAT_TIMEOUT_MS);
+    String interval = timeoutMs < 30_000 ? " --interval " + timeoutMs / 3 + "ms" : "";
+    // Any user of this machine can reach the broker, so their jobs must not run as root.
+    return List.of(
+        "sluice agent" + options + interval + " --gpus 1" + (root ? " --run-as nobody" : ""),
+        "sluice submit" + options + " --id hello --directory /tmp --wait -- echo hello",
+        "sluice logs" + options + " hello",
+        "sluice status" + options);
+  }
+
+  private static void explain(Running running, Deployment deployment, PrintWriter out) {
     out.println("Sluice is up. Ctrl-C stops it.");
     out.println("  Kafka       " + running.bootstrap());
     out.println("  Flink REST  " + running.flink());
@@ -117,9 +132,9 @@ final class UpCommand implements Callable<Integer> {
     out.println("  Pools       " + String.join(", ", running.pools()));
     out.println("  Data        " + TextTable.plain(running.dir()));
     out.println();
-    out.println("In other terminals:");
-    out.println("  sluice agent" + option);
-    out.println("  sluice submit" + option + " --gpus 1 -- nvidia-smi");
-    out.println("  sluice status" + option);
+    out.println(
+        "In other terminals (--gpus declares a device; without it, the agent finds real ones):");
+    firstSteps(deployment, RequestOptions.userName().equals("root"))
+        .forEach(line -> out.println("  " + line));
   }
 }

@@ -1,0 +1,28 @@
+package dev.sluice.command;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.config.Deployment;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class UpCommandTest {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theHintedAgentNeedsNoGpuAndFindsThisStack(boolean root) {
+    var stack =
+        new Deployment(Map.of("bootstrap", "127.0.0.1:19092", "prefix", "gpu.", "pools", "a,b"));
+    String line = UpCommand.firstSteps(stack, root).get(0);
+    AgentCommand agent =
+        Sluice.commandLine()
+            .parseArgs(line.substring("sluice ".length()).split(" "))
+            .subcommand()
+            .commandSpec()
+            .commandLine()
+            .getCommand();
+    assertThat(agent.gpus).isEqualTo(1);
+    assertThat(agent.runAs).isEqualTo(root ? "nobody" : null);
+    assertThat(agent.config.deployment()).usingRecursiveComparison().isEqualTo(stack);
+  }
+}
