@@ -55,6 +55,23 @@ public final class Deployment implements Serializable {
   private static final String POOL = "pool.";
   private static final String MAX_PRIORITY = "max-priority.";
 
+  private static final Setting.Family TEAM_PRIORITY =
+      new Setting.Family(
+          MAX_PRIORITY + "TEAM",
+          "0",
+          "The highest priority from the team's own topic. A higher one is lowered to it.");
+  static final List<Setting.Family> FAMILIES =
+      List.of(
+          TEAM_PRIORITY,
+          new Setting.Family(
+              KAFKA + "PROPERTY", "", "A standard property, for every Kafka client."),
+          new Setting.Family(
+              FLINK + "OPTION",
+              "",
+              "A Flink option, for the job. Flink shows these, so put no secret here."),
+          new Setting.Family(
+              POOL + "POOL.KEY", "", "A pool's or a team's setting, for one pool only."));
+
   private final TreeMap<String, String> values;
   private final List<String> pools;
   private final String prefix;
@@ -120,7 +137,10 @@ public final class Deployment implements Serializable {
   /** The highest priority that a job from this team's own topic may have. */
   public int maxPriority(String team) {
     return new Setting<>(
-            MAX_PRIORITY + team, "0", text -> Setting.count(text, -1_000_000, 1_000_000), "")
+            MAX_PRIORITY + team,
+            TEAM_PRIORITY.defaultText(),
+            text -> Setting.count(text, -1_000_000, 1_000_000),
+            "")
         .in(values);
   }
 

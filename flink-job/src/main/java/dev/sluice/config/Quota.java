@@ -1,6 +1,7 @@
 package dev.sluice.config;
 
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -22,6 +23,24 @@ public record Quota(
   public static final Quota DEFAULT = new Quota(0, UNLIMITED, 1, Map.of(), Map.of());
 
   static final String PREFIX = "teams.";
+
+  /** The keys of a team, for people to read. */
+  static final List<Setting.Family> KEYS =
+      List.of(
+          new Setting.Family(
+              "teams.TEAM.guarantee", "0", "GPUs of any model that the team is owed."),
+          new Setting.Family(
+              "teams.TEAM.guarantee.MODEL",
+              "0",
+              "GPUs of this model that it is owed on top of those."),
+          new Setting.Family("teams.TEAM.limit", "off", "The most GPUs that it may hold; or off."),
+          new Setting.Family(
+              "teams.TEAM.limit.MODEL", "off", "The most GPUs of this model; or off."),
+          new Setting.Family(
+              "teams.TEAM.weight",
+              "1",
+              "Its share of what the guarantees leave, against other teams' weights."));
+
   private static final Pattern KEY =
       Pattern.compile("teams\\.(.+?)\\.(?:weight|(guarantee|limit)(?:\\.(.+))?)");
 

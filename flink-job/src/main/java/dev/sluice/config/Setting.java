@@ -17,6 +17,9 @@ public record Setting<T>(
     this(key, defaultText, parser, description, -1);
   }
 
+  /** Describes all the keys of one form. The words in capitals stand for names. */
+  record Family(String form, String defaultText, String description) {}
+
   public T parse(String text) {
     try {
       return parser.apply(text.strip());
