@@ -1,7 +1,6 @@
 package dev.sluice.agent;
 
 import dev.sluice.client.Connection;
-import dev.sluice.config.Deployment;
 import dev.sluice.config.Topic;
 import dev.sluice.schema.JobEvent;
 import dev.sluice.schema.LogChunk;
@@ -22,14 +21,11 @@ final class Shipper implements Chore {
   private final Connection connection;
   private final Outbox.Sender sender;
   private final Supplier<List<Outbox>> outboxes;
-  private final Topic reports;
 
   Shipper(Connection connection, Outbox.Sender sender, Supplier<List<Outbox>> outboxes) {
     this.connection = connection;
     this.sender = sender;
     this.outboxes = outboxes;
-    this.reports =
-        connection.deployment().get(Deployment.TEAM_TOPICS).isEmpty() ? Topic.JOBS : Topic.PROGRESS;
   }
 
   @Override
@@ -55,6 +51,6 @@ final class Shipper implements Chore {
   private Future<?> send(SpecificRecordBase record) {
     return record instanceof LogChunk chunk
         ? connection.send(Topic.LOGS, chunk.getPool() + "/" + chunk.getJob(), chunk)
-        : connection.send(reports, ((JobEvent) record).getJob(), record);
+        : connection.send(Topic.PROGRESS, ((JobEvent) record).getJob(), record);
   }
 }

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
 import org.apache.avro.specific.SpecificRecordBase;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -23,6 +24,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
@@ -94,11 +96,25 @@ public final class Connection implements AutoCloseable {
       codec = codec((Class<T>) value.getClass());
       // A reader that is another version finds our schema there.
       if (schemas.find(SchemaNormalization.parsingFingerprint64(codec.schema())).isEmpty()) {
-        get(producer().send(SchemaTopic.announcement(deployment, codec.schema())));
+        announce(codec.schema());
       }
       encoders.put(value.getClass(), codec);
     }
     return codec.encode(value);
+  }
+
+  private void announce(Schema schema) {
+    try {
+      get(producer().send(SchemaTopic.announcement(deployment, schema)));
+    } catch (TopicAuthorizationException e) {
+      throw new TopicAuthorizationException(
+          "this release's "
+              + schema.getName()
+              + " is not in "
+              + deployment.topic(Topic.SCHEMAS)
+              + ", and you may not add it. Start a scheduler of this release first.",
+          e.unauthorizedTopics());
+    }
   }
 
   private synchronized KafkaProducer<byte[], byte[]> producer() {

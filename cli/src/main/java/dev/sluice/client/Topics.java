@@ -97,6 +97,16 @@ public final class Topics {
     Config config =
         requireNonNull(
             Connection.get(admin.describeConfigs(List.of(resource)).all()).get(resource));
+    int partitions = description.partitions().size();
+    int replicas = description.partitions().get(0).replicas().size();
+    List<String> problems = problems(topic, config, replicas);
+    if (topic.keep() == Topic.Keep.FOR_EVER && partitions < deployment.pools().size() && !created) {
+      problems.add("it needs a partition for each of " + deployment.pools().size() + " pools");
+    }
+    return new Found(name, partitions, replicas, created, problems);
+  }
+
+  static List<String> problems(Topic topic, Config config, int replicas) {
     List<String> problems = new ArrayList<>();
     required(topic)
         .forEach(
@@ -111,12 +121,13 @@ public final class Topics {
       problems.add(
           TopicConfig.MAX_MESSAGE_BYTES_CONFIG + " must be at least " + LEAST_MESSAGE_BYTES);
     }
-    int partitions = description.partitions().size();
-    if (topic.keep() == Topic.Keep.FOR_EVER && partitions < deployment.pools().size() && !created) {
-      problems.add("it needs a partition for each of " + deployment.pools().size() + " pools");
+    // Otherwise a write that one broker alone holds counts as stored.
+    if (topic.keep() == Topic.Keep.FOR_EVER
+        && replicas >= 3
+        && config.get(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG).value().equals("1")) {
+      problems.add(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG + " is 1; it must be at least 2");
     }
-    return new Found(
-        name, partitions, description.partitions().get(0).replicas().size(), created, problems);
+    return problems;
   }
 
   /** A broker can hear of a new topic a moment after its creation was acknowledged. */

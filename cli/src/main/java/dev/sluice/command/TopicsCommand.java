@@ -3,6 +3,7 @@ package dev.sluice.command;
 import dev.sluice.client.Topics;
 import dev.sluice.config.Limits;
 import dev.sluice.wire.ConfigOptions;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,7 +20,11 @@ import picocli.CommandLine.Parameters;
     description =
         "Creates the topics that are missing, and refuses settings that would lose history.",
     footerHeading = "%nExamples:%n",
-    footer = {"  sluice topics --bootstrap kafka-1:9092 --replicas 3", "  sluice topics check"})
+    footer = {
+      "  sluice topics --bootstrap kafka-1:9092 --replicas 3",
+      "  sluice topics check",
+      "  sluice topics --acls --set team-topics=vision,speech --principal operator=User:ann"
+    })
 final class TopicsCommand implements Callable<Integer> {
   enum Action {
     CREATE,
@@ -41,11 +46,28 @@ final class TopicsCommand implements Callable<Integer> {
   @Option(names = "--replicas", paramLabel = "N", description = "Default: the broker's.")
   @Nullable Short replicas;
 
+  @Option(
+      names = "--acls",
+      description = "Only print the least ACLs for each role. Kafka is not contacted.")
+  boolean acls;
+
+  @Option(
+      names = "--principal",
+      paramLabel = "ROLE=PRINCIPAL",
+      description = "With --acls: whom to grant a role. Default: User:sluice-ROLE.")
+  Map<String, String> principals = new LinkedHashMap<>();
+
   @Mixin ConfigOptions config;
   @Mixin Output output;
 
   @Override
   public Integer call() {
+    if (acls) {
+      AclListing listing = AclListing.of(config.deployment(), principals);
+      output.print(listing, listing::print);
+      return Sluice.OK;
+    }
+    Limits.check(principals.isEmpty(), "--principal goes with --acls");
     Limits.range("--partitions", partitions, 1, 10_000);
     Limits.check(replicas == null || replicas > 0, "--replicas must be at least 1");
     Topics topics = new Topics(config.deployment());

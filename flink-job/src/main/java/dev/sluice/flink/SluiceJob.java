@@ -5,8 +5,13 @@ import dev.sluice.config.Topic;
 import dev.sluice.engine.Engine;
 import dev.sluice.intake.Validator;
 import dev.sluice.schema.Assignment;
+import dev.sluice.schema.Control;
 import dev.sluice.schema.Decision;
+import dev.sluice.schema.GpuUsage;
+import dev.sluice.schema.Heartbeat;
+import dev.sluice.schema.JobEvent;
 import dev.sluice.schema.JournalEntry;
+import dev.sluice.schema.LogChunk;
 import dev.sluice.schema.Rejected;
 import dev.sluice.schema.Schemas;
 import dev.sluice.schema.Status;
@@ -99,7 +104,13 @@ public final class SluiceJob {
             new SequencerOperator(deployment, version)),
         "journal",
         JournalEntry.class,
-        TrackedNode.class);
+        TrackedNode.class,
+        // On the clients' behalf, so that they need no right to write to the schemas topic.
+        JobEvent.class,
+        Control.class,
+        Heartbeat.class,
+        GpuUsage.class,
+        LogChunk.class);
     write(
         requests
             .getSideOutput(Validate.REJECTED)

@@ -17,12 +17,19 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options through which the job and every command take their settings. */
 public final class ConfigOptions {
+  private static final Pattern SECRET =
+      Pattern.compile("kafka\\..*(password|secret|jaas\\.config|keystore\\.key)");
+
+  /** What a Kafka client has one of its {@code config.providers} look up. */
+  private static final Pattern REFERENCE = Pattern.compile("\\$\\{[^}]+}");
+
   @Option(
       names = "--config",
       paramLabel = "FILE",
@@ -42,7 +49,7 @@ public final class ConfigOptions {
   /** What was given, under dotted keys. */
   public Map<String, String> values() {
     Map<String, String> values = file == null ? new TreeMap<>() : read(file);
-    values.putAll(overrides);
+    values.putAll(overrides());
     if (bootstrap != null) {
       values.put(Deployment.BOOTSTRAP.key(), bootstrap);
     }
@@ -51,7 +58,16 @@ public final class ConfigOptions {
 
   /** What was given by {@code --set} alone. */
   public Map<String, String> overrides() {
+    overrides.forEach(ConfigOptions::refuseSecret);
     return overrides;
+  }
+
+  /** Arguments show in the list of processes, and a Flink job's in its REST API. */
+  private static void refuseSecret(String key, String value) {
+    Limits.check(
+        !SECRET.matcher(key).matches() || REFERENCE.matcher(value).matches(),
+        key
+            + " is a secret, and others can see a command's arguments; put it in the --config file");
   }
 
   public Deployment deployment() {

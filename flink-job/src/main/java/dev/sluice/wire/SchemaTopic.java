@@ -58,7 +58,7 @@ public final class SchemaTopic implements Codec.WriterSchemas, AutoCloseable {
   private void learn(ConsumerRecord<byte[], byte[]> record) {
     try {
       Schema schema = new Schema.Parser().parse(codec.decode(record.value()).getJson());
-      known.put(SchemaNormalization.parsingFingerprint64(schema), schema);
+      known.putIfAbsent(SchemaNormalization.parsingFingerprint64(schema), schema);
     } catch (RuntimeException | StackOverflowError e) {
       LOG.warn("Skipping offset {} of {}: {}", record.offset(), record.topic(), e.toString());
     }
