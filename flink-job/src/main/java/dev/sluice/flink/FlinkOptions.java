@@ -10,6 +10,7 @@ final class FlinkOptions {
   /** The cluster's own configuration wins over these, and {@code flink.*} settings over both. */
   private static final Map<String, String> DEFAULTS =
       Map.of(
+          "pipeline.name", "sluice",
           "state.backend.type", "rocksdb",
           "execution.checkpointing.incremental", "true",
           "execution.checkpointing.interval", "10 s",

@@ -1,0 +1,2 @@
+bootstrap: kafka:19092
+pools: [default]

@@ -1,0 +1,7 @@
+# Tells Kustomize where a FlinkDeployment names an image and a ConfigMap.
+images:
+  - {kind: FlinkDeployment, path: spec/image}
+nameReference:
+  - kind: ConfigMap
+    fieldSpecs:
+      - {kind: FlinkDeployment, path: spec/podTemplate/spec/volumes/configMap/name}
