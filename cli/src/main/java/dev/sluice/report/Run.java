@@ -5,6 +5,7 @@ import dev.sluice.account.Figures;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import org.apache.commons.lang3.time.DurationFormatUtils;
 
 /** What a report shows of one pool's history. The page reads it as JSON. */
 public record Run(
@@ -43,10 +44,9 @@ public record Run(
     List<String> notes = new ArrayList<>();
     if (timeline.grainMs() > 1) {
       notes.add(
-          String.format(
-              Locale.ROOT,
-              "The timeline shows who held each device every %,.0f s, so it misses some shorter runs.",
-              Math.ceil(timeline.grainMs() / 1000.0)));
+          "The timeline shows who held each device every "
+              + DurationFormatUtils.formatDurationWords(timeline.grainMs() + 999, true, true)
+              + ", so it misses some shorter runs.");
     }
     if (timeline.nodesLeftOut() > 0) {
       notes.add(

@@ -57,12 +57,7 @@ record Snapshot(
   record Share(String job, String team, int milli, String phase) {}
 
   record Team(
-      String name,
-      long heldMilli,
-      long guaranteeMilli,
-      @Nullable Long limitMilli,
-      int jobs,
-      int waiting) {}
+      String name, long heldMilli, long guaranteeMilli, @Nullable Long limitMilli, long waiting) {}
 
   record Jobs(int found, List<Job> rows) {}
 
@@ -96,7 +91,7 @@ record Snapshot(
         pool.map(StatusView::warnings).orElse(List.of()),
         seen.trend(),
         part(seen, Status::getNode).stream().map(node -> node(node, teamOf)).toList(),
-        part(seen, Status::getTeam).stream().map(Snapshot::team).toList(),
+        teams(part(seen, Status::getTeam), jobs),
         count(waiting, job -> Names.of(job.getCause())),
         count(waiting, job -> job.getGrade().getQueue()),
         jobs(
@@ -146,7 +141,7 @@ record Snapshot(
   }
 
   private static Job job(JobStatus job, @Nullable Integer place) {
-    long workers = job.getSize() > 0 ? job.getSize() : job.getMinWorkers();
+
     return new Job(
         job.getId(),
         Names.of(job.getState()),
@@ -155,21 +150,46 @@ record Snapshot(
         job.getTeam(),
         job.getUser(),
         job.getPriority(),
-        workers * job.getShape().getGpus() * job.getShape().getMilli(),
+        milli(job, job.getSize() > 0 ? job.getSize() : job.getMinWorkers()),
         job.getSubmittedMs(),
         Names.of(job.getCause()),
         job.getReason(),
         job.getExpectedStartMs());
   }
 
-  private static Team team(TeamStatus team) {
-    return new Team(
-        team.getName(),
-        team.getHeldMilli(),
-        team.getGuaranteeMilli(),
-        team.getLimitMilli(),
-        team.getUnfinishedJobs(),
-        team.getWaitingJobs());
+  private static long milli(JobStatus job, int workers) {
+    return (long) workers * job.getShape().getGpus() * job.getShape().getMilli();
+  }
+
+  /** A pool with no quotas keeps no account of teams, but its jobs still name theirs. */
+  private static List<Team> teams(List<TeamStatus> accounts, List<JobStatus> jobs) {
+    if (!accounts.isEmpty()) {
+      return accounts.stream()
+          .map(
+              team ->
+                  new Team(
+                      team.getName(),
+                      team.getHeldMilli(),
+                      team.getGuaranteeMilli(),
+                      team.getLimitMilli(),
+                      team.getWaitingJobs()))
+          .toList();
+    }
+    return jobs.stream()
+        .collect(Collectors.groupingBy(JobStatus::getTeam, TreeMap::new, Collectors.toList()))
+        .entrySet()
+        .stream()
+        .map(
+            team ->
+                new Team(
+                    team.getKey(),
+                    team.getValue().stream().mapToLong(job -> milli(job, job.getSize())).sum(),
+                    0,
+                    null,
+                    team.getValue().stream()
+                        .filter(job -> job.getState() == JobState.WAITING)
+                        .count()))
+        .toList();
   }
 
   private static Node node(NodeStatus node, Map<String, String> teamOf) {

@@ -94,7 +94,8 @@ function timeChart(clock, times, lines) {
     spanGaps: true,
   }));
   const scales = { y: { range: (chart, min, max) => [0, Math.max(1, max) * 1.05] } };
-  const chart = clock.plot(box, { series: [{}, ...series], scales, yAxis: axis({ size: 52 }) }, data(times));
+  const yAxis = axis({ size: 52, incrs: [1, 10, 100, 1e3, 1e4, 1e5, 1e6].flatMap((n) => [n, 2 * n, 5 * n]) });
+  const chart = clock.plot(box, { series: [{}, ...series], scales, yAxis }, data(times));
   explainOnHover(chart.over, () => {
     const at = chart.cursor.idx;
     if (at == null) return [];

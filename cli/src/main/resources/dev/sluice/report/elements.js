@@ -1,6 +1,7 @@
 // Building blocks of both pages. Strings only ever become text nodes, so names stay text.
 
 const PALETTE = ["#3d7be0", "#f0973a", "#2fa97c", "#d9566b", "#8a68d4", "#2bb0c7", "#c9b032", "#c76bb4", "#8794a6"];
+const CAPACITY_COLOR = "#62708a";
 const KIND_TONES = {
   place: "good", finish: "good", join: "good", promote: "good", resize: "good", running: "good",
   preempt: "warn", compact: "warn", move: "warn", demote: "warn", drain: "warn", requeue: "warn",
@@ -23,9 +24,11 @@ function styled(element, style) {
 
 const theme = (name) => getComputedStyle(document.documentElement).getPropertyValue("--" + name);
 const byName = new Intl.Collator("en", { numeric: true }).compare;
-const number = (value, digits = 0) => value.toLocaleString("en-US", { maximumFractionDigits: digits });
+const FORMATS = [0, 1, 2, 3].map((digits) => new Intl.NumberFormat("en-US", { maximumFractionDigits: digits }));
+const number = (value, digits = 0) => FORMATS[digits].format(value);
 const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
-const percent = (part, whole) => (whole > 0 ? number((100 * part) / whole) + "%" : "–");
+const amount = (value) => number(value, value < 1 ? 2 : value < 10 ? 1 : 0);
+const percent = (part, whole) => (whole > 0 ? amount((100 * part) / whole) + "%" : "–");
 const utc = (ms) => new Date(ms).toISOString().slice(0, 19).replace("T", " ");
 
 function duration(ms) {
@@ -64,7 +67,7 @@ function meter(fraction, color, markAt) {
 }
 
 function searchBox(label, onInput) {
-  return Object.assign(el("input"), { type: "search", placeholder: label, ariaLabel: label, size: 26, oninput: onInput });
+  return Object.assign(el("input"), { type: "search", placeholder: label, ariaLabel: label, size: 28, oninput: onInput });
 }
 
 /** `options` are pairs of value and text. */

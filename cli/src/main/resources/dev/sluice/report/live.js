@@ -1,7 +1,7 @@
 // The live page. It asks for a pool's state every second while it is visible.
 
 const gpus = (milli) => number(milli / 1000, 2);
-const search = searchBox("Search job, team or user", refresh);
+const search = searchBox("Search job, team, user or node", refresh);
 const pools = choice("Pool", [], refresh);
 const colorBy = choice("Colour", [["job", "Colour by job"], ["team", "Colour by team"], ["use", "Colour by use"]], refresh);
 const nodeMap = new NodeMap((job) => {
@@ -11,7 +11,7 @@ const nodeMap = new NodeMap((job) => {
 
 const clock = new Clock(true);
 const trendChart = (...lines) => timeChart(clock, [], lines.map((line) => ({ ...line, values: [] })));
-const useChart = trendChart({ name: "taken", color: PALETTE[0], stacked: true }, { name: "in service", color: PALETTE.at(-1), dashed: true });
+const useChart = trendChart({ name: "taken", color: PALETTE[0], stacked: true }, { name: "in service", color: CAPACITY_COLOR, dashed: true });
 const queueChart = trendChart({ name: "waiting", color: PALETTE[1], stacked: true }, { name: "admitted", color: PALETTE[2] });
 const [subtitle, pulse, warnings, tiles, key, queues] = ["span.faint", "span.right", ".notice", ".tiles", ".legend", ".legend"].map((spec) => el(spec));
 const [waiting, others, teams, decisions] = ["waiting", "others", "teams", "decisions"].map((id) => Object.assign(el(".scroll"), { id }));
@@ -62,9 +62,11 @@ function showNodes(snapshot, teamColor) {
   const paint = { job: colorOf, team: (job, team) => teamColor(team), use: (job, team, activity) => USE_COLORS[activity] }[colorBy.value];
   const found = new Set(snapshot.others.rows.map((job) => job.id));
   const isFound = (job, team) => found.has(job) || `${job}\n${team}`.toLowerCase().includes(words);
-  nodeMap.update(snapshot.nodes, (job, team, activity) => (isFound(job, team) ? paint(job, team, activity) : "#8794a644"));
+  // A search narrows the map to the nodes that it names, or else picks out jobs.
+  const matching = snapshot.nodes.filter((node) => node.name.toLowerCase().includes(words));
+  nodeMap.update(matching.length ? matching : snapshot.nodes, (job, team, activity) => (matching.length || isFound(job, team) ? paint(job, team, activity) : "#8794a644"));
   const colors = { job: [], team: snapshot.teams.map(({ name }) => [name, teamColor(name)]), use: Object.entries(USE_COLORS) }[colorBy.value];
-  put(key, ...colors.map(([name, color]) => named(teamName(name), color)), named("free", "var(--free)"), el("span", "Hatched: drained or out of service. Red edge: silent or lost."));
+  put(key, ...colors.map(([name, color]) => named(teamName(name), color)), named("free", "var(--free)"), el("span", "Hatched: out of service. Amber edge: drained. Red edge: silent or lost."));
 }
 
 function showJobs(snapshot, nowMs) {
@@ -98,11 +100,11 @@ function showTeams(snapshot, teamColor) {
     ["Team", (team) => named(teamName(team.name), teamColor(team.name))],
     ["Share of the pool", (team) => meter(team.heldMilli / total, teamColor(team.name), team.guaranteeMilli / total)],
     ["GPUs", (team) => gpus(team.heldMilli), "number"],
-    ["Guarantee", (team) => gpus(team.guaranteeMilli), "number"],
+    ["Guarantee", (team) => (team.guaranteeMilli ? gpus(team.guaranteeMilli) : "–"), "number"],
     ["Limit", (team) => (team.limitMilli == null ? "–" : gpus(team.limitMilli)), "number"],
     ["Waiting", (team) => number(team.waiting), "number"],
   ];
-  put(teams, table(columns, snapshot.teams, "No teams are configured."));
+  put(teams, table(columns, snapshot.teams));
 }
 
 function warn(lines) {

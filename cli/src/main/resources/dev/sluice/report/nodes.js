@@ -15,7 +15,8 @@ class NodeMap {
 
   /** `colorFor(job, team, activity)` paints each share of a device. */
   update(nodes, colorFor) {
-    this.element.className = "nodes " + (nodes.length > 160 ? "dense" : nodes.length > 24 ? "many" : "");
+    const devices = nodes.reduce((count, node) => count + Math.max(1, node.devices.length), 0);
+    this.element.className = "nodes " + (devices > 1200 ? "dense" : devices > 200 ? "many" : devices > 48 ? "" : "few");
     const drawn = new Map();
     for (const node of nodes.sort((a, b) => byName(a.name, b.name))) {
       const colors = node.devices.map(([activity, , shares]) => shares.map(([job, team]) => colorFor(job, team, activity)));

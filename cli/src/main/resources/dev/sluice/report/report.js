@@ -28,7 +28,7 @@ function comparison() {
     lowestBest("Longest wait", "maxWaitS", seconds),
     lowestBest("Makespan", "makespanS", seconds),
     lowestBest("Preemptions", "preemptions", number),
-    lowestBest("Lost GPU-hours", "lostGpuS", (value) => number(value / 3600, 1)),
+    lowestBest("Lost GPU-hours", "lostGpuS", (value) => amount(value / 3600)),
     ["Violations", ({ figures }) => el(figures.violations ? "span.bad" : "span", number(figures.violations)), "number"],
   ];
   const clock = new Clock(false);
@@ -55,9 +55,9 @@ function headline(run) {
     tile("Jobs finished", number(figures.finished), `of ${number(figures.jobs)} submitted`),
     tile("Mean JCT", seconds(figures.meanJctS), `p99 ${seconds(figures.p99JctS)}`),
     tile("Mean wait", seconds(figures.meanWaitS), `longest ${seconds(figures.maxWaitS)}`),
-    tile("GPUs held", allocated(run), `${number(run.heldGpuHours, 1)} GPU-hours`),
+    tile("GPUs held", allocated(run), `${amount(run.heldGpuHours)} GPU-hours`),
     tile("Preemptions", number(figures.preemptions), `${percent(figures.lostGpuS, figures.heldGpuS)} of GPU time lost`),
-    tile("Violations", number(figures.violations), "by the independent checker", figures.violations ? "bad" : "good"),
+    tile("Violations", number(figures.violations), "of the checker's rules", figures.violations ? "bad" : "good"),
   );
 }
 
@@ -66,7 +66,7 @@ function teamTable({ outcomes }, teamColor) {
   const columns = [
     ["Team", ({ name }) => named(teamName(name), teamColor(name))],
     ["Share of GPU time", ({ name, figures }) => [meter(figures.heldGpuS / held, teamColor(name)), percent(figures.heldGpuS, held)]],
-    ["GPU-hours", ({ figures }) => number(figures.heldGpuS / 3600, 2), "number"],
+    ["GPU-hours", ({ figures }) => amount(figures.heldGpuS / 3600), "number"],
     ["Jobs", ({ figures }) => number(figures.jobs), "number"],
     ["Mean JCT", ({ figures }) => seconds(figures.meanJctS), "number"],
     ["Mean wait", ({ figures }) => seconds(figures.meanWaitS), "number"],
@@ -112,7 +112,7 @@ function detail(run) {
   const stack = (lines) => lines.map((line) => ({ ...line, stacked: true }));
   const teams = inTurn(charts.gpusByTeam);
   const teamColor = (name) => teams.find((team) => team.name === name)?.color ?? PALETTE.at(-1);
-  const capacity = { name: "in service", color: PALETTE.at(-1), values: charts.capacityGpus, dashed: true };
+  const capacity = { name: "in service", color: CAPACITY_COLOR, values: charts.capacityGpus, dashed: true };
   // Fragmentation is sampled, so a step's mean can come out above what was free.
   const fragmented = charts.fragmentedGpus.map((gpus, at) => Math.max(0, Math.min(gpus, charts.capacityGpus[at] - charts.heldGpus[at])));
   const use = stack(inTurn([{ name: "held", values: charts.heldGpus }, { name: "free but fragmented", values: fragmented }]));

@@ -52,6 +52,7 @@ class LivePageIT {
           () ->
               assertThat(browser.texts("#waiting td")).startsWith("1", "late").contains("no-room"));
       assertThat(browser.texts("#others td")).startsWith(MARKUP);
+      assertThat(browser.texts("#teams td")).endsWith("8", "–", "–", "1");
       assertThat(browser.texts("#decisions td")).contains("place", MARKUP);
 
       browser.pointAt(".device span").click().perform();

@@ -8,8 +8,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.sluice.account.Accounts;
 import dev.sluice.history.History;
+import dev.sluice.message.JobEvent;
 import dev.sluice.schema.Decision;
 import dev.sluice.schema.Slot;
+import dev.sluice.sim.JobBuilder;
+import dev.sluice.sim.Scenario;
+import dev.sluice.sim.Simulation;
+import dev.sluice.sim.Trial;
+import dev.sluice.sim.Workloads;
+import dev.sluice.workload.NodeFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -62,6 +69,30 @@ class ReportTest {
     assertThat(run.heldGpuHours() * 3600).isCloseTo(460, within(1e-6));
     assertThat(run.figures().jobs()).isEqualTo(1);
     assertThat(run.decisions().rows()).isNotEmpty().allMatch(row -> row.timeMs() >= 10_000);
+  }
+
+  @Test
+  void sharesStackInTheirRowAndWhatTheyLeaveIsFragmented() {
+    List<Scenario.Send> jobs =
+        Stream.of("a", "b")
+            .map(
+                id ->
+                    new Scenario.Send(
+                        0,
+                        new JobEvent.Submit(
+                            id, "", JobBuilder.share(400, 0).takesMs(100_000).build())))
+            .toList();
+    Survey survey = new Survey(Simulation.POOL, Long.MIN_VALUE);
+    Trial.of(
+        new Scenario(Scenario.IDEAL, Workloads.events(NodeFile.uniform("1x1"), jobs), true),
+        survey);
+    Run run = survey.finish("shares").orElseThrow();
+
+    assertThat(run.timeline().bars())
+        .extracting(Timeline.Bar::offsetMilli)
+        .containsExactlyInAnyOrder(0, 400);
+    assertThat(at(run, run.charts().heldGpus(), 50)).containsExactly(0.8);
+    assertThat(at(run, run.charts().fragmentedGpus(), 50)).containsExactly(0.2);
   }
 
   @Test
