@@ -1,5 +1,9 @@
 package dev.sluice.engine;
 
+import java.util.HashMap;
+import java.util.Map;
+import dev.sluice.cluster.Topology;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.cluster.Host;
@@ -22,6 +26,14 @@ final class Waits {
    * Causes that hold for a long time, so that every job of a bucket is told when they begin or end.
    */
   private static final List<Cause> LASTING = List.of(Cause.NEVER_FITS, Cause.PAUSED);
+
+  /** In a larger pool that is simply full, a tally of its nodes would cost more than it tells. */
+  private static final int MOST_NODES_TALLIED = 256;
+
+  private record Ask(Shape shape, int workers, Topology topology) {}
+
+  /** This round's, since teams often ask for the same. */
+  private final Map<Ask, String> tallies = new HashMap<>();
 
   private final Pool pool;
   private final Consumer<Decision> decide;
@@ -67,6 +79,7 @@ final class Waits {
 
   void explain() {
     pool.index.refresh();
+    tallies.clear();
     for (Team team : pool.teams.values()) {
       Job blocker = null;
       for (Bucket bucket : mayHaveNews(team)) {
@@ -178,9 +191,13 @@ final class Waits {
   private String whyNoRoom(Job job, Need need) {
     Need whole =
         new Need(job, 0, job.spec.shape(), TeamUse.OTHER_MODELS, need.workers(), node -> true);
-    if (whole.milli() > pool.board.freeMilli() || !new Clearing(pool, whole).isEnough()) {
-      return WhyNot.explain(
-          whole.shape(), whole.workers(), job.spec.topology(), pool.board.hosts(), false);
+    List<Host> hosts = pool.board.hosts();
+    boolean tooFew = whole.milli() > pool.board.freeMilli();
+    if (tooFew && (whole.workers() > 1 || hosts.size() > MOST_NODES_TALLIED)) {
+      return "asks for " + whole.workers() + " x " + whole.shape().describeGpus() + ", and the " + hosts.size() + " nodes have " + Shape.describeMilli(pool.board.freeMilli()) + " free in all";
+    }
+    if (tooFew || !new Clearing(pool, whole).isEnough()) {
+      return tallies.computeIfAbsent(new Ask(whole.shape(), whole.workers(), job.spec.topology()), ask -> WhyNot.explain(ask.shape, ask.workers, ask.topology, hosts, false));
     }
     List<String> claimants =
         pool.index.claimants.stream().filter(other -> other != job).map(other -> other.id).toList();

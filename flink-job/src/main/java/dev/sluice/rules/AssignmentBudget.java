@@ -23,8 +23,7 @@ public final class AssignmentBudget {
   private static final int FIXED_BYTES = 320;
   private static final int BATCH_BYTES = 40;
 
-  /** Lets a node of the most devices have a worker on each. */
-  private static final int LEAST_BYTES = 384;
+  
 
   private AssignmentBudget() {}
 
@@ -38,7 +37,8 @@ public final class AssignmentBudget {
             + (id + spec.team() + spec.user()).getBytes(UTF_8).length
             + spec.launch().bytes()
             + (spec.bag() == null ? 0 : BagSpec.BATCHES_PER_WORKER * BATCH_BYTES);
-    return bytes <= LEAST_BYTES ? LEAST_BYTES : 2 * Integer.highestOneBit(bytes - 1);
+    int step = Integer.highestOneBit(bytes) / 2;
+    return (bytes + step - 1) / step * step;
   }
 
   public static int workerBytes(int jobBytes, Shape shape) {
