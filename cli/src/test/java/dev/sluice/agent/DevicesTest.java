@@ -1,7 +1,5 @@
 package dev.sluice.agent;
 
-import java.util.Random;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -57,15 +56,25 @@ class DevicesTest {
 
   @Test
   void mangledOutputIsReadOrRefusedButCrashesNothing() {
-    String metrics = "DCGM_FI_DEV_GPU_UTIL{gpu=\"0\",UUID=\"GPU-a\",modelName=\"T4\"} 97\nDCGM_FI_DEV_FB_USED{gpu=\"0\",UUID=\"GPU-a\",modelName=\"T4\"} 4.1e+03\n";
+    String metrics =
+        "DCGM_FI_DEV_GPU_UTIL{gpu=\"0\",UUID=\"GPU-a\",modelName=\"T4\"} 97\nDCGM_FI_DEV_FB_USED{gpu=\"0\",UUID=\"GPU-a\",modelName=\"T4\"} 4.1e+03\n";
     Random random = new Random(1);
     int read = 0;
     for (int i = 0; i < 4000; i++) {
       StringBuilder text = new StringBuilder(i % 2 == 0 ? A + C : metrics);
       int at = random.nextInt(text.length());
-      text.replace(at, at + random.nextInt(9), List.of("", ",", "\"", "\n", "{", "-", "e99", "99999999999999").get(random.nextInt(8)));
+      text.replace(
+          at,
+          at + random.nextInt(9),
+          List.of("", ",", "\"", "\n", "{", "-", "e99", "99999999999999").get(random.nextInt(8)));
       try {
-        read += (i % 2 == 0 ? NvidiaSmi.parse(new Tool.Answer(0, text.toString()), new Tool.Answer(0, ""), 0) : new DcgmExporter(UNUSED, Duration.ZERO).parse(text.toString(), 0)).gpus().size();
+        read +=
+            (i % 2 == 0
+                    ? NvidiaSmi.parse(
+                        new Tool.Answer(0, text.toString()), new Tool.Answer(0, ""), 0)
+                    : new DcgmExporter(UNUSED, Duration.ZERO).parse(text.toString(), 0))
+                .gpus()
+                .size();
       } catch (IOException refused) {
         assertThat(refused).message().isNotBlank();
       }

@@ -1,20 +1,19 @@
 package dev.sluice.engine;
 
-import java.util.HashMap;
-import java.util.Map;
-import dev.sluice.cluster.Topology;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.cluster.Host;
 import dev.sluice.cluster.Shape;
+import dev.sluice.cluster.Topology;
 import dev.sluice.config.Limits;
 import dev.sluice.config.Settings;
 import dev.sluice.message.Cause;
 import dev.sluice.message.Decision;
 import dev.sluice.placement.WhyNot;
 import dev.sluice.rules.TeamUse;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -194,10 +193,20 @@ final class Waits {
     List<Host> hosts = pool.board.hosts();
     boolean tooFew = whole.milli() > pool.board.freeMilli();
     if (tooFew && (whole.workers() > 1 || hosts.size() > MOST_NODES_TALLIED)) {
-      return "asks for " + whole.workers() + " x " + whole.shape().describeGpus() + ", and the " + hosts.size() + " nodes have " + Shape.describeMilli(pool.board.freeMilli()) + " free in all";
+      return "asks for "
+          + whole.workers()
+          + " x "
+          + whole.shape().describeGpus()
+          + ", and the "
+          + hosts.size()
+          + " nodes have "
+          + Shape.describeMilli(pool.board.freeMilli())
+          + " free in all";
     }
     if (tooFew || !new Clearing(pool, whole).isEnough()) {
-      return tallies.computeIfAbsent(new Ask(whole.shape(), whole.workers(), job.spec.topology()), ask -> WhyNot.explain(ask.shape, ask.workers, ask.topology, hosts, false));
+      return tallies.computeIfAbsent(
+          new Ask(whole.shape(), whole.workers(), job.spec.topology()),
+          ask -> WhyNot.explain(ask.shape, ask.workers, ask.topology, hosts, false));
     }
     List<String> claimants =
         pool.index.claimants.stream().filter(other -> other != job).map(other -> other.id).toList();

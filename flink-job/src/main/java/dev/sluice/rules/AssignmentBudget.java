@@ -23,8 +23,6 @@ public final class AssignmentBudget {
   private static final int FIXED_BYTES = 320;
   private static final int BATCH_BYTES = 40;
 
-  
-
   private AssignmentBudget() {}
 
   /**
