@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
@@ -159,6 +160,12 @@ public final class Bag {
 
   public long load(long workerId) {
     return dispatcher.status(workerId).load();
+  }
+
+  /** The worker that the batch was sent to, while it is in flight. */
+  public OptionalLong holder(long batchId) {
+    InFlight sent = inFlight.get(batchId);
+    return sent == null ? OptionalLong.empty() : OptionalLong.of(sent.batch().workerId());
   }
 
   /** What the worker has been sent and has not reported on. */

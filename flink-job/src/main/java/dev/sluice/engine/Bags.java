@@ -156,12 +156,22 @@ final class Bags {
     job.named(List.of(batch.worker())).forEach(worker -> pool.reassign(worker.node));
   }
 
+  /** A batch counts from the worker that holds it, even if the job has since started anew. */
   static void hear(Pool pool, Job job, JobEvent.News news) {
     Bag bag = job.bag;
-    if (bag != null && news instanceof JobEvent.BatchDone done) {
-      bag.completed(done.batch(), pool.nowMs);
-    } else if (bag != null && news instanceof JobEvent.BatchFailed failed) {
-      pool.changed |= bag.failed(failed.batch());
+    long batch =
+        news instanceof JobEvent.BatchDone done
+            ? done.batch()
+            : ((JobEvent.BatchFailed) news).batch();
+    if (bag == null
+        || (news.attempt() != 0
+            && bag.holder(batch).stream().anyMatch(worker -> worker / INDEXES != news.attempt()))) {
+      return;
+    }
+    if (news instanceof JobEvent.BatchDone) {
+      bag.completed(batch, pool.nowMs);
+    } else {
+      pool.changed |= bag.failed(batch);
     }
     pool.touch(job);
   }

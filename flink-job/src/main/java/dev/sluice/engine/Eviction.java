@@ -1,5 +1,6 @@
 package dev.sluice.engine;
 
+import dev.sluice.cluster.Phase;
 import dev.sluice.message.Cause;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -51,12 +52,23 @@ final class Eviction {
       return;
     }
     long spare = workers.stream().filter(worker -> worker.slot.lane() == 0).count() - least;
+    // Its gang must stay whole while any new workers wait for their room.
+    long spareStarted =
+        workers.stream()
+                .filter(worker -> worker.slot.lane() == 0 && worker.phase != Phase.PLANNED)
+                .count()
+            - job.spec.minWorkers();
     boolean overLimit = job.team == need.job().team && !need.isWithinLimit();
     for (int i = workers.size() - 1; i >= 0 && !isEnough(); i--) {
       Worker worker = workers.get(i);
-      Cause cause = worker.slot.lane() > 0 || spare > 0 ? rule.apply(List.of(worker)) : Cause.NONE;
+      boolean started = worker.slot.lane() == 0 && worker.phase != Phase.PLANNED;
+      Cause cause =
+          worker.slot.lane() > 0 || (spare > 0 && (!started || spareStarted > 0))
+              ? rule.apply(List.of(worker))
+              : Cause.NONE;
       if (cause != Cause.NONE && (overLimit || clearing().couldUse(worker))) {
         spare -= worker.slot.lane() == 0 ? 1 : 0;
+        spareStarted -= started ? 1 : 0;
         offer(new Victim(job, List.of(worker), cause, false));
       }
     }

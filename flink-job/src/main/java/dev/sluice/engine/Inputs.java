@@ -59,17 +59,14 @@ final class Inputs {
 
   private void hear(String team, JobEvent.News news) {
     Job job = pool.jobs.get(news.job());
-    if (job == null
-        || job.outcome != null
-        || !Requests.mayTouch(team, job)
-        || Requests.isStale(news.attempt(), job)) {
+    if (job == null || job.outcome != null || !Requests.mayTouch(team, job)) {
       return;
     }
-    if (news instanceof JobEvent.Progress progress) {
+    if (!(news instanceof JobEvent.Progress progress)) {
+      Bags.hear(pool, job, news);
+    } else if (!Requests.isStale(news.attempt(), job)) {
       job.estimates = job.estimates.with(progress.progress());
       Meters.read(pool, job);
-    } else {
-      Bags.hear(pool, job, news);
     }
   }
 

@@ -3,6 +3,7 @@ package dev.sluice.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.cluster.BagSpec;
+import dev.sluice.cluster.Phase;
 import dev.sluice.config.Settings;
 import dev.sluice.message.Cause;
 import dev.sluice.policy.Growth;
@@ -170,7 +171,9 @@ final class Sizing {
       return;
     }
     int wanted = size(job) + more;
-    for (Worker worker : draft.plan(job).lost()) {
+    // A job that is to start anew elsewhere cannot keep a part of its old gang.
+    boolean goesOn = draft.workers(job).get(0).phase != Phase.PLANNED;
+    for (Worker worker : goesOn ? draft.plan(job).lost() : List.<Worker>of()) {
       if (size(job) < wanted && worker.slot.lane() == lane && !hasIndexOf(job, worker)) {
         draft.restore(List.of(worker));
       }
