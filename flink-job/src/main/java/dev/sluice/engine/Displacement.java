@@ -82,7 +82,7 @@ final class Displacement {
 
   /** A team's claim to spare room: the lower, the better. */
   static double share(Pool pool, Team team) {
-    return (team.target.borrowedMilli() + pool.pastMilli(team.name)) / team.quota.weight();
+    return (team.target.borrowedMilli() + pool.pastMilli(team)) / team.quota.weight();
   }
 
   /**
@@ -94,8 +94,8 @@ final class Displacement {
     long takerMilli = taker.target.borrowedMilliWith(need.model(), need.milli());
     return need.milli() > 0
         && takerMilli / taker.quota.weight() <= giverMilli / giver.quota.weight()
-        && (takerMilli + pool.pastMilli(taker.name)) / taker.quota.weight()
-            <= (giverMilli + pool.pastMilli(giver.name)) / giver.quota.weight();
+        && (takerMilli + pool.pastMilli(taker)) / taker.quota.weight()
+            <= (giverMilli + pool.pastMilli(giver)) / giver.quota.weight();
   }
 
   /** Why the victim had to go, in words. */

@@ -253,7 +253,16 @@ final class Pool implements PoolView {
     return job.bag != null ? job.spec.minWorkers() : policy.ask(job);
   }
 
-  double pastMilli(String team) {
+  /** Worked out once for each moment, since every comparison of teams asks for it. */
+  double pastMilli(Team team) {
+    if (team.pastAtMs != nowMs) {
+      team.pastAtMs = nowMs;
+      team.pastMilli = pastMilli(team.name);
+    }
+    return team.pastMilli;
+  }
+
+  private double pastMilli(String team) {
     PastUse use = pastUse.get(team);
     return use == null ? 0 : use.meanMilliAt(nowMs, settings.get(Settings.USE_HALF_LIFE_MS));
   }

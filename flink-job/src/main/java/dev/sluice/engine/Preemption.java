@@ -83,7 +83,7 @@ final class Preemption {
   private void stopFromTheEnd() {
     List<Tail> tails = new ArrayList<>();
     for (Team team : pool.teams.values()) {
-      if (!team.displaceable.isEmpty()) {
+      if (!team.displaceable.isEmpty() && mayGive(team, team.displaceable.first())) {
         tails.add(new Tail(team));
       }
     }
@@ -95,6 +95,13 @@ final class Preemption {
         tails.remove(tail);
       }
     }
+  }
+
+  private boolean mayGive(Team team, Job first) {
+    return team == need.job().team
+        || first.grade.idle()
+        || Worker.milli(first.live) == 0
+        || Displacement.mayGive(pool, need, guaranteed, first);
   }
 
   /**

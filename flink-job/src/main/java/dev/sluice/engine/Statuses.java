@@ -177,7 +177,7 @@ public final class Statuses {
         guaranteeMilli,
         quota.limitMilli() == Quota.UNLIMITED ? null : quota.limitMilli(),
         quota.weight(),
-        pool.pastMilli(team.name),
+        pool.pastMilli(team),
         team.unfinished,
         waiting);
   }

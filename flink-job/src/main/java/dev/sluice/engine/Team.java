@@ -30,6 +30,8 @@ final class Team {
 
   int jobs;
   int unfinished;
+  long pastAtMs = -1;
+  double pastMilli;
 
   Team(String name, Quota quota) {
     this.name = name;

@@ -7,6 +7,9 @@ package dev.sluice.rules;
  */
 public record PastUse(String team, long atMs, double meanMilli, long borrowedMilli) {
   public double meanMilliAt(long nowMs, long halfLifeMs) {
+    if (nowMs == atMs) {
+      return meanMilli;
+    }
     double kept = StrictMath.pow(0.5, (double) (nowMs - atMs) / halfLifeMs);
     return borrowedMilli + (meanMilli - borrowedMilli) * kept;
   }

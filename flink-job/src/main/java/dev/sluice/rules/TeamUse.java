@@ -61,6 +61,9 @@ public final class TeamUse {
   /** What it would have above its guarantees with this much more, or less, of a model. */
   public long borrowedMilliWith(String model, long milli) {
     long uncovered = totalMilli + milli;
+    if (byModel.isEmpty()) {
+      return Math.max(0, uncovered - quota.guaranteeMilli());
+    }
     for (Map.Entry<String, Long> guarantee : quota.guaranteeMilliByModel().entrySet()) {
       long used =
           byModel.getOrDefault(guarantee.getKey(), 0L)
