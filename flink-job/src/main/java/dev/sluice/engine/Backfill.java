@@ -12,11 +12,14 @@ final class Backfill {
 
   static boolean allows(Pool pool, Job job, Node node) {
     Job claimant = node.claimant;
-    if (claimant == null || claimant == job || job.priority > claimant.priority) {
+    if (claimant == null || claimant == job) {
       return true;
     }
     StoredJob.Claim claim = requireNonNull(claimant.claim);
-    if (claim.cause() == Cause.FRAGMENTATION) {
+    if (job.priority > claimant.priority) {
+      return claim.cause() != Cause.GUARANTEE || job.team == claimant.team;
+    }
+    if (claim.cause() != Cause.CLAIM) {
       return false;
     }
     boolean yields = job.resumes() && pool.is(Settings.PREEMPTION);

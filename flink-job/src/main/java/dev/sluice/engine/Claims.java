@@ -57,11 +57,14 @@ final class Claims {
     pool.index.refresh();
     for (Job job : List.copyOf(pool.index.claimants)) {
       StoredJob.Claim claim = requireNonNull(job.claim);
-      boolean wanted = claim.cause() != Cause.CLAIM || isStarving(job);
-      if (!wanted || !lacksOnlyRoom(job) || !stillHold(job, claim.nodes())) {
+      if (!isWanted(job, claim) || !lacksOnlyRoom(job) || !stillHold(job, claim.nodes())) {
         decide.accept(
             new Decision.Claim(
-                job.id, List.of(), 0, Cause.NONE, "the nodes set aside are of no use to it now"));
+                job.id,
+                List.of(),
+                0,
+                Cause.NONE,
+                "the nodes that were set aside for it are open again"));
       }
     }
     pool.index.refresh();
@@ -164,6 +167,34 @@ final class Claims {
         : Math.min(
             job.timeUpMs(),
             pool.nowMs + job.timeLimitMs + pool.settings.get(Settings.RESTART_COST_MS));
+  }
+
+  private boolean isWanted(Job job, StoredJob.Claim claim) {
+    Stream<Node> nodes = claim.nodes().stream().map(pool::node);
+    return switch (claim.cause()) {
+      case CLAIM -> isStarving(job) && nodes.noneMatch(node -> isTakenOver(node, job, claim));
+      case PRIORITY, GUARANTEE ->
+          pool.is(Settings.PREEMPTION)
+              && nodes.anyMatch(node -> RightOfWay.hasNewcomer(pool, node));
+      default -> true;
+    };
+  }
+
+  /**
+   * Whether a job of higher priority has come since and may stay, so that others may clear first.
+   */
+  private boolean isTakenOver(Node node, Job claimant, StoredJob.Claim claim) {
+    for (Worker worker : node.workers) {
+      Job job = worker.job;
+      if (job.priority > claimant.priority
+          && worker.phase.isLive()
+          && job.startedMs >= claim.sinceMs()
+          && pool.nowMs > claim.sinceMs()
+          && endsByMs(job) > claim.expectedStartMs()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private boolean stillHold(Job job, List<String> names) {

@@ -66,6 +66,11 @@ final class Clearing {
     return (int) Math.min(need.workers(), most);
   }
 
+  /** How many fit in all, whether or not they are as close together as the job must have them. */
+  long fitAnywhere() {
+    return fit;
+  }
+
   /** Whether the need could ever use the worker's node. */
   boolean couldUse(Worker worker) {
     return need.allows(worker.node) && worker.node.host.whenEmpty().fit(need.shape()) > 0;
@@ -134,7 +139,8 @@ final class Clearing {
     return topology == Topology.ONE_NODE || topology == Topology.ONE_RACK;
   }
 
-  private static String domain(Need need, Node node) {
+  /** The node or rack that the job could not leave; empty if it may go anywhere. */
+  static String domain(Need need, Node node) {
     return switch (need.job().spec.topology()) {
       case ONE_NODE -> node.name;
       case ONE_RACK -> node.host.rack();

@@ -80,6 +80,18 @@ final class Displacement {
     return use.borrowedMilli() - use.borrowedMilliWith(workers.get(0).model, -milli) == milli;
   }
 
+  /** The rule for workers above what their job is admitted with. */
+  static Cause spareRule(Need need, List<Worker> workers) {
+    return workers.get(0).job.team == need.job().team || areBorrowed(workers)
+        ? Cause.ELASTICITY
+        : Cause.NONE;
+  }
+
+  /** A job is admitted at the size it asks or not at all, so its turn in line never shrinks it. */
+  static Cause asShrink(Cause rule) {
+    return rule == Cause.QUEUE_ORDER || rule == Cause.CLAIM ? Cause.NONE : rule;
+  }
+
   /** A team's claim to spare room: the lower, the better. */
   static double share(Pool pool, Team team) {
     return (team.target.borrowedMilli() + pool.pastMilli(team)) / team.quota.weight();

@@ -87,6 +87,17 @@ final class Draft {
     return plan == null ? job.live : plan.workers;
   }
 
+  /** The waiting jobs that it gives workers. */
+  List<Job> admitted() {
+    List<Job> jobs = new ArrayList<>();
+    for (Plan plan : plans.values()) {
+      if (!plan.job.isAdmitted() && !plan.workers.isEmpty()) {
+        jobs.add(plan.job);
+      }
+    }
+    return jobs;
+  }
+
   /** How many jobs lose workers, here or in earlier rounds, and have yet to give them up. */
   int disrupted() {
     return pool.index.stopping.size() + shrunk;

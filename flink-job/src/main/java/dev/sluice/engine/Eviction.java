@@ -22,6 +22,7 @@ final class Eviction {
   private Need need;
   private final List<Victim> victims = new ArrayList<>();
   private final Set<Worker> chosen = new HashSet<>();
+  private final Set<Job> stopping = new HashSet<>();
   private @Nullable Clearing clearing;
 
   Eviction(Pool pool, Draft draft, Need need) {
@@ -36,7 +37,7 @@ final class Eviction {
 
   /** The job's workers in the draft that are not yet among the victims. */
   List<Worker> remaining(Job job) {
-    List<Worker> all = draft.workers(job);
+    List<Worker> all = stopping.contains(job) ? List.of() : draft.workers(job);
     return chosen.isEmpty()
         ? all
         : all.stream().filter(worker -> !chosen.contains(worker)).toList();
@@ -76,6 +77,50 @@ final class Eviction {
 
   void stop(Job job, Cause rule) {
     offer(new Victim(job, List.copyOf(remaining(job)), rule, true));
+  }
+
+  /** Whether there would be enough GPUs, if it did not matter where they are or of which model. */
+  boolean isEnoughInAll() {
+    long milli = pool.board.freeMilli();
+    for (Victim victim : victims) {
+      milli += Worker.milli(victim.workers);
+    }
+    return !victims.isEmpty() && milli >= need.milli();
+  }
+
+  /** How many offers have been made: a point that {@link #withdraw} can go back to. */
+  int mark() {
+    return victims.size();
+  }
+
+  void withdraw(int mark) {
+    while (victims.size() > mark) {
+      Victim victim = victims.remove(victims.size() - 1);
+      victim.workers.forEach(chosen::remove);
+      stopping.remove(victim.job);
+      clearing().retake(victim.workers);
+      charge(victim, 1);
+    }
+  }
+
+  /** Withdraws the latest offers, back to the mark, as long as no fewer workers fit for it. */
+  void withdrawUseless(int mark) {
+    long fit = clearing().fitAnywhere();
+    while (victims.size() > mark) {
+      Victim last = victims.get(victims.size() - 1);
+      withdraw(victims.size() - 1);
+      if (clearing().fitAnywhere() < fit) {
+        offer(last);
+        return;
+      }
+    }
+  }
+
+  /** The nodes that the need would have, or none if there is not enough. It changes nothing. */
+  List<Node> rehearse() {
+    List<Node> nodes = isEnough() ? clearing().nodes() : List.of();
+    withdraw(0);
+    return nodes;
   }
 
   /** Settles for as many workers as the candidates offered so far make room for. */
@@ -144,7 +189,9 @@ final class Eviction {
 
   private void offer(Victim victim) {
     victims.add(victim);
-    if (victim.job.isResizable()) {
+    if (victim.whole) {
+      stopping.add(victim.job);
+    } else {
       chosen.addAll(victim.workers);
     }
     clearing().free(victim.workers);

@@ -38,7 +38,12 @@ final class IdleReclaim {
     return Optional.of(
         pool.settings.get(Settings.IDLE_RECLAIM) == Settings.IdleReclaim.ACT
             ? new Decision.Demote(
-                job.id, job.grade.asIdle(true), reason + "; any waiting job may have them")
+                job.id,
+                job.grade.asIdle(true),
+                reason
+                    + (Displacement.isStoppable(pool, job)
+                        ? "; any waiting job may have them"
+                        : ", but it may not be stopped"))
             : new Decision.Advise(job.id, "", List.of(), Cause.IDLE, reason));
   }
 

@@ -139,8 +139,7 @@ final class Moves {
   private List<Job> fragmented() {
     List<Job> jobs = new ArrayList<>();
     for (Team team : pool.teams.values()) {
-      for (Bucket bucket :
-          pool.policy.blocks() ? team.line().stream().limit(1).toList() : team.buckets.values()) {
+      for (Bucket bucket : pool.policy.blocks() ? head(team) : team.buckets.values()) {
         long milli = (long) bucket.key.workers() * bucket.key.shape().leastMilli();
         if (milli > 0
             && milli <= pool.board.freeMilli()
@@ -152,6 +151,14 @@ final class Moves {
     }
     jobs.sort(Index.LINE_ORDER);
     return jobs.subList(0, Math.min(MOST_TRIES, jobs.size()));
+  }
+
+  /** The bucket that nobody may overtake. One that is passed over holds up nobody. */
+  private List<Bucket> head(Team team) {
+    return team.line().stream()
+        .filter(bucket -> Waits.couldEverStart(pool, bucket) && !pool.groups.isFull(bucket.first()))
+        .limit(1)
+        .toList();
   }
 
   private Optional<Solution> solve(Job job, Predicate<Node> open) {

@@ -5,10 +5,8 @@ import dev.sluice.message.Cause;
 import dev.sluice.state.StoredJob;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
@@ -29,13 +27,14 @@ final class Preemption {
   }
 
   private final Pool pool;
+  private final Draft draft;
   private final Need need;
   private final boolean guaranteed;
   private final Eviction eviction;
-  private final Set<Job> offered = new HashSet<>();
 
   Preemption(Pool pool, Draft draft, Need need) {
     this.pool = pool;
+    this.draft = draft;
     this.need = need;
     this.guaranteed = need.isGuaranteed();
     this.eviction = new Eviction(pool, draft, need);
@@ -48,16 +47,17 @@ final class Preemption {
 
   /** Whether the need now has its workers. */
   boolean run(Consumer<Job> stopped) {
+    shrinkEach(pool::ask, (job, workers) -> Displacement.spareRule(need, workers));
     shrinkEach(
-        pool::ask,
-        (job, workers) ->
-            job.team == need.job().team || Displacement.areBorrowed(workers)
-                ? Cause.ELASTICITY
-                : Cause.NONE);
-    shrinkEach(job -> job.spec.minWorkers(), this::shrinkRule);
+        job -> job.spec.minWorkers(), (job, workers) -> Displacement.asShrink(rule(job, workers)));
     stopFromTheEnd();
     stopOnClaimedNodes();
-    return eviction.carryOut(stopped);
+    if (!pool.hasTeams() || eviction.isEnough() || !eviction.isEnoughInAll()) {
+      return eviction.carryOut(stopped);
+    }
+    // A team gives only so much, and that may have been spent where it is of no use.
+    eviction.withdraw(0);
+    return new NodeSweep(pool, draft, need, this::ruleOrClaim).run().carryOut(stopped);
   }
 
   private void shrinkEach(ToIntFunction<Job> least, BiFunction<Job, List<Worker>, Cause> rule) {
@@ -71,13 +71,23 @@ final class Preemption {
     }
   }
 
-  /** A policy admits a job at the size it asks or not at all, so queue order shrinks nobody. */
-  private Cause shrinkRule(Job job, List<Worker> workers) {
-    Cause rule =
-        job.team.displaceable.contains(job)
-            ? Displacement.rule(pool, need, guaranteed, job, workers)
-            : Cause.NONE;
-    return rule == Cause.QUEUE_ORDER ? Cause.NONE : rule;
+  private Cause rule(Job job, List<Worker> workers) {
+    return job.team.displaceable.contains(job)
+        ? Displacement.rule(pool, need, guaranteed, job, workers)
+        : Cause.NONE;
+  }
+
+  private Cause ruleOrClaim(Job job, List<Worker> workers) {
+    Cause rule = rule(job, workers);
+    StoredJob.Claim claim = need.job().claim;
+    boolean claimed =
+        rule == Cause.NONE
+            && claim != null
+            && claim.cause() == Cause.CLAIM
+            && job.planned == 0
+            && workers.stream().anyMatch(worker -> worker.node.claimant == need.job())
+            && Claims.yieldsAtMs(pool, need.job(), job, workers) <= pool.nowMs;
+    return claimed ? Cause.CLAIM : rule;
   }
 
   private void stopFromTheEnd() {
@@ -126,7 +136,6 @@ final class Preemption {
     }
     Cause rule = Displacement.rule(pool, need, guaranteed, job, workers);
     if (rule != Cause.NONE) {
-      offered.add(job);
       eviction.stop(job, rule);
       return true;
     }
@@ -149,7 +158,6 @@ final class Preemption {
             .toList()) {
       List<Worker> workers = eviction.remaining(job);
       if (!eviction.isEnough()
-          && !offered.contains(job)
           && job.planned == 0
           && !workers.isEmpty()
           && Claims.yieldsAtMs(pool, need.job(), job, workers) <= pool.nowMs) {

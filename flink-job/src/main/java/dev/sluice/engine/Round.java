@@ -15,6 +15,7 @@ final class Round {
   private final Reaper reaper;
   private final Starts starts;
   private final Claims claims;
+  private final RightOfWay rightOfWay;
   private final Moves moves;
   private final Waits waits;
   private final List<String> regraded = new ArrayList<>();
@@ -26,6 +27,7 @@ final class Round {
     this.reaper = new Reaper(pool, decide);
     this.starts = new Starts(pool, decide);
     this.claims = new Claims(pool, decide);
+    this.rightOfWay = new RightOfWay(pool, decide);
     this.moves = new Moves(pool, decide);
     this.waits = new Waits(pool, decide);
   }
@@ -53,9 +55,11 @@ final class Round {
       Draft draft = new Draft(pool);
       new Walk(pool, draft).run();
       new Sizing(pool, draft).run();
+      List<Job> admitted = draft.admitted();
       starts.commit(draft);
 
       moves.makeRoom();
+      rightOfWay.enforce(admitted);
       if (compactionDue) {
         moves.compact();
       }

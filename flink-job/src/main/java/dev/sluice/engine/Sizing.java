@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.cluster.BagSpec;
 import dev.sluice.cluster.Phase;
 import dev.sluice.config.Settings;
-import dev.sluice.message.Cause;
 import dev.sluice.policy.Growth;
 import dev.sluice.policy.Room;
 import java.util.ArrayList;
@@ -192,14 +191,7 @@ final class Sizing {
     Eviction eviction = new Eviction(pool, draft, need);
     for (int i = 0; i < givers.size() && !eviction.isEnough(); i++) {
       Room.Part part = givers.get(i);
-      Job giver = job(part);
-      eviction.shrink(
-          giver,
-          part.workers(),
-          workers ->
-              giver.team == need.job().team || Displacement.areBorrowed(workers)
-                  ? Cause.ELASTICITY
-                  : Cause.NONE);
+      eviction.shrink(job(part), part.workers(), workers -> Displacement.spareRule(need, workers));
     }
     return eviction;
   }

@@ -110,7 +110,9 @@ final class Waits {
   }
 
   private static boolean concernsEveryone(Bucket bucket, Cause cause) {
-    boolean everyone = false;
+    // Jobs that a limit has come to hold back must not count as starving for room. The first is
+    // told each change anyway, so its coming and going concerns no other.
+    boolean everyone = cause.parks() && bucket.told(Cause.NO_ROOM) > 1;
     for (Cause lasting : LASTING) {
       everyone |= bucket.told(lasting) != (cause == lasting ? bucket.jobs.size() : 0);
     }
@@ -174,7 +176,10 @@ final class Waits {
       return hosts.isEmpty()
           ? "no node is in service"
           : "would not fit even an empty pool: "
-              + WhyNot.explain(whole.shape(), whole.workers(), job.spec.topology(), hosts, true);
+              + WhyNot.explain(whole.shape(), whole.workers(), job.spec.topology(), hosts, true)
+              + (whole.workers() > job.spec.minWorkers()
+                  ? "; this policy starts a job at the size that it asks for, not at its minimum"
+                  : "");
     }
     if (Need.options(pool, job).stream()
         .anyMatch(option -> isBelowLimit(option) && fitsWhenEmpty(pool, option, node -> true))) {
