@@ -170,11 +170,26 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <executions>
+          <!-- Most tests spend their time starting servers, which the optimising compiler only slows. -->
           <execution>
+            <id>servers</id>
+            <goals>
+              <goal>integration-test</goal>
+            </goals>
+            <configuration>
+              <excludedGroups>computing</excludedGroups>
+              <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms512m</argLine>
+            </configuration>
+          </execution>
+          <execution>
+            <id>computing</id>
             <goals>
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
+            <configuration>
+              <groups>computing</groups>
+            </configuration>
           </execution>
         </executions>
         <configuration>
@@ -182,6 +197,7 @@
           <systemPropertyVariables>
             <sluice.traces>${sluice.traces}</sluice.traces>
             <sluice.home>${maven.multiModuleProjectDirectory}</sluice.home>
+            <sluice.version>${project.version}</sluice.version>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -1,115 +1,294 @@
 package dev.sluice.local;
 
+import static dev.sluice.local.FlinkProcesses.JOB_JAR;
 import static dev.sluice.schema.DecisionKind.ACCEPT;
-import static dev.sluice.schema.DecisionKind.JOIN;
+import static dev.sluice.schema.DecisionKind.FINISH;
+import static dev.sluice.schema.DecisionKind.FORCE;
+import static dev.sluice.schema.DecisionKind.LOSE;
 import static dev.sluice.schema.DecisionKind.PLACE;
+import static dev.sluice.schema.DecisionKind.REJECT;
+import static dev.sluice.schema.DecisionKind.REQUEUE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.sluice.audit.Audit;
+import dev.sluice.audit.Derivation;
 import dev.sluice.client.Topics;
+import dev.sluice.cluster.OnStop;
+import dev.sluice.command.Sluice;
 import dev.sluice.config.Deployment;
 import dev.sluice.config.Topic;
+import dev.sluice.engine.Engine;
+import dev.sluice.schema.Decision;
+import dev.sluice.schema.DecisionKind;
 import dev.sluice.schema.JournalEntry;
+import dev.sluice.schema.Outcome;
+import dev.sluice.sim.JobBuilder;
+import dev.sluice.sim.Physics;
 import dev.sluice.wire.ConfigOptions;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The shaded jar, on a cluster of separate processes. */
-@Timeout(600)
+/**
+ * The shaded jar on a cluster of separate processes, which meets one disaster after another while
+ * jobs come and go.
+ */
+@Timeout(900)
+@SuppressWarnings("NullAway.Init") // The story sets its fields as it starts.
 class CrashIT {
-  private static final List<String> POOLS = List.of("a", "b");
   private static final String SECRET = "not-for-logs";
+  private static final Duration HEARTBEAT_TIMEOUT = Duration.ofSeconds(8);
+  private static final Duration OUTAGE = HEARTBEAT_TIMEOUT.plusSeconds(1);
+  private static final Physics PHYSICS = new Physics(0, 100, 100);
 
-  @TempDir Path dir;
-  private final List<String> submitted = new ArrayList<>();
+  /** Runs from the first disaster to the last. */
+  private static final String RESIDENT = "resident";
+
+  /** Keeps the logs of a failure. */
+  @TempDir(cleanup = CleanupMode.ON_SUCCESS)
+  Path dir;
+
+  private final long startNanos = System.nanoTime();
+  private FlinkProcesses flink;
+  private FlinkRest rest;
+  private Path config;
+  private Traffic traffic;
+  private List<LivePool> pools;
+  private String job;
 
   @Test
-  void survivesAKilledTaskManagerAndThenARescale() throws Exception {
-    try (var kafka = EmbeddedKafka.start(dir.resolve("kafka"), 0, Map.of());
-        var flink = new FlinkProcesses(dir.resolve("flink"))) {
-      flink.startJobManager();
-      Process victim = flink.startTaskManager();
-      flink.startTaskManager();
-      // The nodes here speak once and start nothing, and the only checkpoint is the test's own.
-      Path config =
-          Files.writeString(
-              dir.resolve("sluice.yaml"),
-              """
-              bootstrap: %s
-              pools: [a, b]
-              heartbeat-timeout: 1h
-              kafka.ssl.key.password: %s
-              flink.execution.checkpointing.interval: 1000 d
-              """
-                  .formatted(kafka.bootstrap(), SECRET));
-      Deployment deployment = new Deployment(ConfigOptions.read(config));
-      new Topics(deployment).create(3, Optional.empty());
-      String jar = FlinkProcesses.JOB_JAR.toString();
-      FlinkRest rest = flink.rest();
-      rest.awaitValue("/overview", "/taskmanagers", "2");
-      flink.client("run", "-d", "-p", "2", jar, "--config", config.toString());
+  void losesNothingAndKillsNothing() throws Exception {
+    try (var broker =
+            new BrokerProcess(
+                dir.resolve("kafka"),
+                Jvms.SMALL,
+                "log.flush.interval.messages=1",
+                // A broker that comes back waits this long for its former self to be given up.
+                "broker.session.timeout.ms=3000");
+        var cluster =
+            new FlinkProcesses(
+                dir.resolve("flink"),
+                Jvms.SMALL,
+                "taskmanager.numberOfTaskSlots: 4",
+                // Tasks go on for this long without their JobManager.
+                "heartbeat.timeout: 6s")) {
+      flink = cluster;
+      rest = flink.rest();
+      Process jobManager = flink.startJobManager();
+      Process taskManager = flink.startTaskManager();
+      Deployment deployment = deploy(broker);
+      try (var watcher = new Traffic(deployment);
+          var a = new LivePool(deployment, "a", PHYSICS);
+          var b = new LivePool(deployment, "b", PHYSICS)) {
+        traffic = watcher;
+        pools = List.of(a, b);
+        start();
 
-      try (var traffic = new Traffic(deployment)) {
-        POOLS.forEach(pool -> IntStream.range(0, 40).forEach(i -> traffic.node(pool, "n" + i, 8)));
-        traffic.awaitDecided(JOIN, 80);
-        submit(traffic, 50);
-        rest.checkpoint();
-        submit(traffic, 50);
-        traffic.awaitDecided(PLACE, submitted.size());
+        killTheTaskManager(taskManager);
+        sluice("configure", "--pool=a", "--set=policy=elastic-tiresias");
+        killTheJobManager(jobManager);
+        killTheBroker(broker);
+        startASecondCopy();
+        upgradeAndRescale();
+        loseTheCheckpointsAndRollBack();
 
-        submit(traffic, 50);
-        FlinkProcesses.kill(victim);
-        submit(traffic, 50);
-        flink.startTaskManager();
-        traffic.awaitDecided(PLACE, submitted.size());
-        traffic.assertSound();
-        assertThat(traffic.repeats())
-            .as("decisions made again since the checkpoint")
-            .isGreaterThanOrEqualTo(200);
-
-        String job = rest.runningJob();
-        assertThat(rest.get(job + "/config") + " " + rest.get(job))
-            .contains("sluice")
-            .doesNotContain(SECRET);
-        String stopped = flink.client("stop", job.substring("/jobs/".length()));
-        String savepoint =
-            Pattern.compile("Path: (\\S+)")
-                .matcher(stopped)
-                .results()
-                .findFirst()
-                .orElseThrow()
-                .group(1);
-        submit(traffic, 50);
-        flink.client("run", "-d", "-p", "1", "-s", savepoint, jar, "--config", config.toString());
-
-        assertThat(traffic.awaitDecided(PLACE, submitted.size()))
-            .containsExactlyInAnyOrderElementsOf(submitted);
-        assertThat(traffic.decided(ACCEPT)).containsExactlyInAnyOrderElementsOf(submitted);
-        traffic.assertSound();
-        assertThat(traffic.all(Topic.JOURNAL, JournalEntry.class).toString())
-            .doesNotContain(SECRET);
-        assertThat(flink.logs().lines().filter(line -> line.contains("ssl.key.password")))
-            .isNotEmpty()
-            .noneMatch(line -> line.contains(SECRET));
+        assertEveryJobRanToItsEnd();
+        assertTheAuditIsClean();
+        assertThat(new ObjectMapper().readTree(sluice("configure", "--pool=a", "--json")))
+            .extracting(shown -> shown.at("/settings/policy").asText())
+            .isEqualTo("elastic-tiresias");
+        assertNoSecretShows();
       }
     }
   }
 
-  private void submit(Traffic traffic, int perPool) {
-    for (int i = 0; i < perPool; i++) {
-      for (String pool : POOLS) {
-        String id = "j" + submitted.size();
-        traffic.send(Traffic.job(pool, id));
-        submitted.add(pool + "/" + id);
-      }
+  /** Nothing but the heartbeat timeout stands between a node that seems silent and its loss. */
+  private Deployment deploy(BrokerProcess broker) throws IOException {
+    config =
+        Files.writeString(
+            dir.resolve("sluice.yaml"),
+            """
+            bootstrap: %s
+            pools: [a, b]
+            heartbeat-timeout: %ds
+            node.loss-delay: 0s
+            node.mass-silence: 1
+            min-run-time: 1s
+            resize-interval: 1s
+            teams.vision.guarantee: 32
+            teams.speech.guarantee: 32
+            kafka.ssl.key.password: %s
+            flink.execution.checkpointing.interval: 3 s
+            """
+                .formatted(broker.bootstrap(), HEARTBEAT_TIMEOUT.toSeconds(), SECRET));
+    Deployment deployment = new Deployment(ConfigOptions.read(config));
+    broker.awaitReady();
+    new Topics(deployment).create(3, Optional.empty());
+    return deployment;
+  }
+
+  private void start() throws Exception {
+    rest.awaitValue("/overview", "/taskmanagers", "1");
+    job = flink.run(JOB_JAR, config, "-p", "2");
+    for (LivePool pool : pools) {
+      pool.plug(20, 8, Duration.ofSeconds(2));
+      pool.submit(RESIDENT, JobBuilder.workers(6).each(4).onStop(OnStop.NEVER));
     }
+    pools.forEach(pool -> pool.await(PLACE, RESIDENT));
+    pools.forEach(pool -> pool.arrivals(2, number -> pool.submit("j" + number, job(number))));
+    awaitService("start");
+  }
+
+  private static JobBuilder job(int number) {
+    JobBuilder job =
+        switch (number % 5) {
+          case 0 -> JobBuilder.workers(3).each(2);
+          case 1 -> JobBuilder.share(300, 1000);
+          case 2 -> JobBuilder.workers(2).between(1, 4).scaling(0.8);
+          case 3 -> JobBuilder.workers(2).between(1, 2).bag(4, 1);
+          default -> JobBuilder.gpus(4);
+        };
+    return job.team(number % 2 == 0 ? "vision" : "speech").takesMs(300 + number % 7 * 200L);
+  }
+
+  private void killTheTaskManager(Process victim) throws Exception {
+    flink.startTaskManager();
+    rest.awaitValue("/overview", "/taskmanagers", "2");
+    rest.awaitCheckpoint(job);
+    awaitService("checkpoint");
+    Jvms.kill(victim);
+    awaitService("task-manager-killed");
+    assertThat(rest.get(job + "/checkpoints").at("/counts/restored").asInt()).isPositive();
+  }
+
+  /** This cluster has no high availability, so the job is started from its last checkpoint. */
+  private void killTheJobManager(Process victim) throws Exception {
+    Jvms.kill(victim);
+    flink.startJobManager();
+    rest.awaitValue("/overview", "/taskmanagers", "1");
+    awaitOutage();
+    Path checkpoint = flink.checkpoints().latest().orElseThrow();
+    job = flink.run(JOB_JAR, config, "-p", "2", "-s", checkpoint.toString());
+    awaitService("job-manager-killed");
+  }
+
+  private void killTheBroker(BrokerProcess broker) throws IOException {
+    broker.kill();
+    awaitOutage();
+    broker.restart();
+    awaitService("broker-killed");
+  }
+
+  /** It has no state, so it decides the whole journal again while the first goes on. */
+  private void startASecondCopy() throws Exception {
+    int repeats = traffic.repeats();
+    String copy = flink.run(JOB_JAR, config, "-p", "1");
+    int decisions = traffic.decisions().size();
+    pools.get(0).await("the copy's decisions", () -> traffic.repeats() >= repeats + decisions);
+    awaitService("two-copies");
+    assertThat(rest.get("/overview").path("jobs-running").asInt()).isEqualTo(2);
+    rest.cancel(copy);
+  }
+
+  private void upgradeAndRescale() throws Exception {
+    Path jar = NextVersion.addTo(JOB_JAR, dir.resolve("next.jar"));
+    String savepoint = rest.stopWithSavepoint(job);
+    job = flink.run(jar, config, "-c", NextVersion.class.getName(), "-p", "1", "-s", savepoint);
+    awaitService("upgraded");
+  }
+
+  private void loseTheCheckpointsAndRollBack() throws Exception {
+    rest.cancel(job);
+    Checkpoints.delete(flink.checkpoints().directory());
+    String savepoint = dir.resolve("rebuilt").toString();
+    sluice("rebuild", savepoint);
+    awaitOutage();
+    job = flink.run(JOB_JAR, config, "-p", "2", "-s", savepoint);
+    awaitService("rebuilt");
+  }
+
+  private void assertEveryJobRanToItsEnd() {
+    pools.forEach(LivePool::stopArrivals);
+    for (LivePool pool : pools) {
+      pool.await(FINISH, pool.submitted().size() - 1);
+      assertThat(pool.decided(ACCEPT)).containsExactlyInAnyOrderElementsOf(pool.submitted());
+      assertThat(pool.decided(FINISH)).doesNotHaveDuplicates().doesNotContain(RESIDENT);
+      assertThat(pool.decided(PLACE)).containsOnlyOnce(RESIDENT);
+    }
+    List<Decision> decisions = traffic.decisions();
+    Set<DecisionKind> harm = Set.of(LOSE, REQUEUE, FORCE, REJECT);
+    assertThat(decisions).filteredOn(decision -> harm.contains(decision.getKind())).isEmpty();
+    assertThat(decisions)
+        .filteredOn(decision -> decision.getKind() == FINISH)
+        .map(Decision::getOutcome)
+        .containsOnly(Outcome.SUCCEEDED);
+  }
+
+  private void assertTheAuditIsClean() throws IOException {
+    Audit audit = traffic.assertSound();
+    for (String pool : List.of("a", "b")) {
+      assertThat(audit.stretches())
+          .filteredOn(stretch -> stretch.pool().equals(pool))
+          .map(Derivation.Stretch::engineVersion, Derivation.Stretch::derived)
+          .containsExactly(
+              tuple(Engine.VERSION, true),
+              tuple(NextVersion.VERSION, false),
+              tuple(Engine.VERSION, true));
+    }
+    log(audit.decisions() + " decisions audited, and " + traffic.repeats() + " repeats compared");
+  }
+
+  private void assertNoSecretShows() throws Exception {
+    assertThat(rest.get(job + "/config") + " " + rest.get(job))
+        .contains("sluice")
+        .doesNotContain(SECRET);
+    assertThat(traffic.all(Topic.JOURNAL, JournalEntry.class).toString()).doesNotContain(SECRET);
+    assertThat(flink.logs().lines().filter(line -> line.contains("ssl.key.password")))
+        .isNotEmpty()
+        .noneMatch(line -> line.contains(SECRET));
+  }
+
+  /** Until a job that is submitted now has run to its end, in each pool. */
+  private void awaitService(String id) {
+    pools.forEach(pool -> pool.submit(id, JobBuilder.gpus(1).priority(1).takesMs(200)));
+    pools.forEach(pool -> pool.await(FINISH, id));
+    log(id);
+  }
+
+  /** Until nothing has been decided for longer than a node may be silent. */
+  private void awaitOutage() {
+    pools.forEach(pool -> pool.await("an outage", () -> pool.quiet().compareTo(OUTAGE) > 0));
+  }
+
+  private String sluice(String... words) {
+    var out = new StringWriter();
+    var err = new StringWriter();
+    int status =
+        Sluice.commandLine()
+            .setOut(new PrintWriter(out))
+            .setErr(new PrintWriter(err))
+            .execute(
+                Stream.concat(Stream.of(words), Stream.of("--config=" + config))
+                    .toArray(String[]::new));
+    assertThat(status).as("%s: %s%s", words[0], out, err).isZero();
+    return out.toString();
+  }
+
+  private void log(String event) {
+    System.err.println(
+        Duration.ofNanos(System.nanoTime() - startNanos).toSeconds() + " s: " + event);
   }
 }

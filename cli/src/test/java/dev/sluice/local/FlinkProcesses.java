@@ -10,7 +10,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -27,10 +29,21 @@ final class FlinkProcesses implements AutoCloseable {
 
   private final Path directory;
   private final int restPort = Loopback.freePort();
-  private final List<Process> started = new ArrayList<>();
+  private final Jvms jvms;
 
-  FlinkProcesses(Path directory) throws IOException {
-    this.directory = Files.createDirectories(directory);
+  /** {@code options} are further lines for the configuration. */
+  FlinkProcesses(Path directory, List<String> jvmFlags, String... options) throws IOException {
+    this.directory = directory;
+    String classPath =
+        Pattern.compile(File.pathSeparator)
+            .splitAsStream(Jvms.CLASS_PATH)
+            .filter(entry -> !NOT_STOCK.matcher(entry).find())
+            .collect(joining(File.pathSeparator));
+    jvms =
+        new Jvms(
+            directory,
+            jvmFlags,
+            Map.of("CLASSPATH", classPath, "FLINK_CONF_DIR", directory.toString()));
     Files.writeString(
         directory.resolve("config.yaml"),
         """
@@ -42,7 +55,6 @@ final class FlinkProcesses implements AutoCloseable {
         jobmanager.rpc.port: %d
         taskmanager.host: 127.0.0.1
         taskmanager.bind-host: 127.0.0.1
-        taskmanager.numberOfTaskSlots: 1
         taskmanager.cpu.cores: 1
         taskmanager.memory.task.heap.size: 384m
         taskmanager.memory.task.off-heap.size: 0m
@@ -55,11 +67,14 @@ final class FlinkProcesses implements AutoCloseable {
         taskmanager.memory.jvm-overhead.min: 192m
         taskmanager.memory.jvm-overhead.max: 192m
         heartbeat.interval: 1s
+        cluster.registration.max-timeout: 1s
+        cluster.registration.error-delay: 500ms
         pekko.ask.timeout: 60s
         execution.checkpointing.dir: "file://%3$s/checkpoints"
         execution.checkpointing.savepoint-dir: "file://%3$s/savepoints"
         """
-            .formatted(restPort, Loopback.freePort(), directory.toAbsolutePath()));
+                .formatted(restPort, Loopback.freePort(), directory.toAbsolutePath())
+            + String.join("\n", options));
   }
 
   FlinkRest rest() {
@@ -70,79 +85,49 @@ final class FlinkProcesses implements AutoCloseable {
     return server("org.apache.flink.runtime.entrypoint.StandaloneSessionClusterEntrypoint");
   }
 
-  /** It has one slot. */
   Process startTaskManager() throws IOException {
     return server("org.apache.flink.runtime.taskexecutor.TaskManagerRunner");
   }
 
-  /** Runs what {@code bin/flink} runs, and returns its output. Fails if it fails. */
-  String client(String... arguments) throws IOException, InterruptedException {
+  Checkpoints checkpoints() {
+    return new Checkpoints(directory.resolve("checkpoints"));
+  }
+
+  /** Does what {@code flink run -d} does, and returns the job's path in the REST API. */
+  String run(Path jar, Path config, String... options) throws IOException, InterruptedException {
     // Flink's client needs this for itself, and has it from the stock configuration.
     List<String> words =
         new ArrayList<>(
             List.of(
                 "--add-opens=java.base/java.util=ALL-UNNAMED",
-                "org.apache.flink.client.cli.CliFrontend"));
-    words.addAll(List.of(arguments));
-    Path log = nextLog();
-    Process client = java(words, log);
+                "org.apache.flink.client.cli.CliFrontend",
+                "run",
+                "-d"));
+    words.addAll(List.of(options));
+    words.addAll(List.of(jar.toString(), "--config", config.toString()));
+    Process client = jvms.start(words);
     assertThat(client.waitFor(Traffic.PATIENCE.toSeconds(), TimeUnit.SECONDS))
         .as("the client ended")
         .isTrue();
-    String output = Files.readString(log);
-    assertThat(client.exitValue()).as(output).isZero();
-    return output;
+    String output = jvms.log(client);
+    Matcher id = Pattern.compile("submitted with JobID (\\w+)").matcher(output);
+    assertThat(client.exitValue() == 0 && id.find()).as(output).isTrue();
+    return "/jobs/" + id.group(1);
   }
 
   /** All that the processes have logged. */
   String logs() throws IOException {
-    StringBuilder logs = new StringBuilder();
-    for (int i = 0; i < started.size(); i++) {
-      logs.append(Files.readString(directory.resolve(i + ".log")));
-    }
-    return logs.toString();
-  }
-
-  /** With SIGKILL. */
-  static void kill(Process process) {
-    process.destroyForcibly().onExit().join();
+    return jvms.logs();
   }
 
   @Override
   public void close() {
-    started.forEach(FlinkProcesses::kill);
+    jvms.close();
   }
 
   private Process server(String mainClass) throws IOException {
-    return java(List.of(mainClass, "--configDir", directory.toString()), nextLog());
-  }
-
-  private Path nextLog() {
-    return directory.resolve(started.size() + ".log");
-  }
-
-  private Process java(List<String> words, Path log) throws IOException {
-    String classPath =
-        Pattern.compile(File.pathSeparator)
-            .splitAsStream(System.getProperty("java.class.path"))
-            .filter(entry -> !NOT_STOCK.matcher(entry).find())
-            .collect(joining(File.pathSeparator));
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx512m",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-Djava.io.tmpdir=" + directory,
-                "-cp",
-                classPath));
-    command.addAll(words);
-    ProcessBuilder builder =
-        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
-    builder.environment().put("FLINK_CONF_DIR", directory.toString());
-    Process process = builder.start();
-    started.add(process);
-    return process;
+    // Pekko's own 10 s are too few on a busy machine.
+    String patience = "-Dpekko.remote.classic.startup-timeout=2m";
+    return jvms.start(List.of(patience, mainClass, "--configDir", directory.toString()));
   }
 }

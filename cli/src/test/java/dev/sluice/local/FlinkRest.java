@@ -1,5 +1,6 @@
 package dev.sluice.local;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,6 +11,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.function.Predicate;
 
 /** The REST API of a Flink cluster that a test has started. */
 final class FlinkRest {
@@ -27,11 +29,7 @@ final class FlinkRest {
 
   /** Waits until the value at a JSON pointer of a resource has this text. */
   void awaitValue(String path, String pointer, String value) {
-    await(path + " " + pointer)
-        .atMost(Traffic.PATIENCE)
-        .pollInterval(Duration.ofMillis(250))
-        .ignoreExceptions()
-        .until(() -> get(path).at(pointer).asText(), value::equals);
+    awaitMatch(path, pointer, found -> found.asText().equals(value));
   }
 
   String runningJob() throws IOException, InterruptedException {
@@ -43,13 +41,39 @@ final class FlinkRest {
     throw new AssertionError("No job is running");
   }
 
-  void checkpoint() throws IOException, InterruptedException {
-    String job = runningJob();
+  /** Waits until one more has been completed. */
+  void awaitCheckpoint(String job) throws IOException, InterruptedException {
     int before = get(job + "/checkpoints").at("/counts/completed").asInt();
-    call(
-        HttpRequest.newBuilder(address.resolve(job + "/checkpoints"))
-            .POST(HttpRequest.BodyPublishers.ofString("{}")));
-    awaitValue(job + "/checkpoints", "/counts/completed", Integer.toString(before + 1));
+    awaitMatch(job + "/checkpoints", "/counts/completed", count -> count.asInt() > before);
+  }
+
+  /** Returns the savepoint's location. */
+  String stopWithSavepoint(String job) throws IOException, InterruptedException {
+    String operation =
+        job + "/savepoints/" + send("POST", job + "/stop").path("request-id").asText();
+    awaitValue(operation, "/status/id", "COMPLETED");
+    JsonNode result = get(operation).path("operation");
+    assertThat(result.has("location")).as(result.toString()).isTrue();
+    return result.path("location").asText();
+  }
+
+  void cancel(String job) throws IOException, InterruptedException {
+    send("PATCH", job);
+    awaitValue(job + "/status", "/status", "CANCELED");
+  }
+
+  private void awaitMatch(String path, String pointer, Predicate<JsonNode> wanted) {
+    await(path + " " + pointer)
+        .atMost(Traffic.PATIENCE)
+        .pollInterval(Duration.ofMillis(250))
+        .ignoreExceptions()
+        .until(() -> get(path).at(pointer), wanted);
+  }
+
+  private JsonNode send(String method, String path) throws IOException, InterruptedException {
+    return call(
+        HttpRequest.newBuilder(address.resolve(path))
+            .method(method, HttpRequest.BodyPublishers.ofString("{}")));
   }
 
   private JsonNode call(HttpRequest.Builder request) throws IOException, InterruptedException {

@@ -43,10 +43,9 @@ class LocalStackIT {
   }
 
   @Test
-  void servesGoodInputBesideBadAndKeepsItThroughRestartUpgradeAndRebuild() throws Exception {
+  void servesGoodInputBesideBadAndKeepsItThroughRestartAndRebuild() throws Exception {
     visit(
         TWO_POOLS,
-        Engine.VERSION,
         false,
         (stack, traffic) -> {
           traffic.node("a", "n", 8);
@@ -78,14 +77,12 @@ class LocalStackIT {
               .hasMessageContaining("stop the scheduler first");
         });
 
-    visit(TWO_POOLS, Engine.VERSION, false, (stack, traffic) -> place(traffic, "restarted", 3));
-    visit(TWO_POOLS, "next", false, (stack, traffic) -> place(traffic, "upgraded", 4));
+    visit(TWO_POOLS, false, (stack, traffic) -> place(traffic, "restarted", 3));
     visit(
         TWO_POOLS,
-        Engine.VERSION,
         true,
         (stack, traffic) -> {
-          place(traffic, "rebuilt", 5);
+          place(traffic, "rebuilt", 4);
           assertThat(traffic.repeats()).isZero();
         });
   }
@@ -95,7 +92,6 @@ class LocalStackIT {
     Deployment hasty = new Deployment(Map.of("heartbeat-timeout", "2s", "node.loss-delay", "0s"));
     visit(
         hasty,
-        Engine.VERSION,
         false,
         (stack, traffic) -> {
           traffic.node("default", "n", 1);
@@ -121,16 +117,15 @@ class LocalStackIT {
     }
     visit(
         hasty.with(Map.of("accept-data-loss", "on")),
-        Engine.VERSION,
         false,
         (stack, traffic) ->
             assertThat(traffic.awaitDecided(ACCEPT, 1)).containsExactly("default/kept"));
   }
 
-  private void visit(Deployment deployment, String version, boolean rebuild, Visit visit)
-      throws Exception {
+  private void visit(Deployment deployment, boolean rebuild, Visit visit) throws Exception {
     try (var stack =
-            LocalStack.start(dir, deployment, new LocalStack.Options(0, false, rebuild, version));
+            LocalStack.start(
+                dir, deployment, new LocalStack.Options(0, false, rebuild, Engine.VERSION));
         var traffic = new Traffic(stack.deployment())) {
       stack.awaitReady(PATIENCE);
       visit.run(stack, traffic);

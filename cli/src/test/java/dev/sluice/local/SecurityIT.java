@@ -58,7 +58,7 @@ class SecurityIT {
 
   @BeforeAll
   static void deploy() throws Exception {
-    flink = new FlinkProcesses(dir.resolve("flink"));
+    flink = new FlinkProcesses(dir.resolve("flink"), Jvms.SMALL);
     flink.startJobManager();
     flink.startTaskManager();
     kafka =
@@ -81,8 +81,7 @@ class SecurityIT {
 
     agent = startAgent();
     flink.rest().awaitValue("/overview", "/taskmanagers", "1");
-    flink.client(
-        "run", "-d", FlinkProcesses.JOB_JAR.toString(), "--config", config("scheduler").toString());
+    flink.run(FlinkProcesses.JOB_JAR, config("scheduler"));
     await()
         .atMost(Traffic.PATIENCE)
         .pollInterval(Duration.ofSeconds(1))
@@ -93,7 +92,7 @@ class SecurityIT {
   static void stop() {
     if (agent != null) {
       List<ProcessHandle> workers = agent.descendants().toList();
-      FlinkProcesses.kill(agent);
+      Jvms.kill(agent);
       workers.forEach(ProcessHandle::destroyForcibly);
     }
     flink.close();

@@ -3,7 +3,7 @@ package dev.sluice.local;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.sluice.check.Checker;
+import dev.sluice.audit.Audit;
 import dev.sluice.client.Connection;
 import dev.sluice.config.Deployment;
 import dev.sluice.config.Topic;
@@ -93,6 +93,12 @@ final class Traffic implements AutoCloseable {
         .toList();
   }
 
+  /** Each once, in the order in which they were first written. */
+  List<Decision> decisions() {
+    read();
+    return List.copyOf(decisions);
+  }
+
   /** The values that a topic holds now. */
   <T extends SpecificRecordBase> List<T> all(Topic topic, Class<T> type) {
     List<T> values = new ArrayList<>();
@@ -107,22 +113,19 @@ final class Traffic implements AutoCloseable {
 
   /** How many records of the decisions topic repeated an earlier one. */
   int repeats() {
+    read();
     return repeats;
   }
 
-  /** No seq is missing, every repeat has the same bytes, and the checker finds nothing. */
-  void assertSound() throws IOException {
+  /** No seq is missing, every repeat has the same bytes, and the full audit is clean. */
+  Audit assertSound() throws IOException {
     read();
     bytes.forEach(
         (pool, seqs) ->
             assertThat(seqs.lastKey()).as("the last seq of " + pool).isEqualTo(seqs.size()));
-    for (String pool : connection.deployment().pools()) {
-      Checker checker = new Checker();
-      assertThat(History.of(connection.deployment(), pool, History.END).read(checker).problems())
-          .isEmpty();
-      checker.finish();
-      assertThat(checker.violations().first()).isEmpty();
-    }
+    Audit audit = Audit.of(History.of(connection.deployment(), null, History.END), true);
+    assertThat(audit.passed()).as(audit.toString()).isTrue();
+    return audit;
   }
 
   private void read() {

@@ -10,10 +10,12 @@ import dev.sluice.workload.NodeRow;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Seeds 42 to 51 on the openb traces, against the results of "Beware of Fragmentation". */
+@Tag("computing")
 class PublishedResultsIT {
   /** Means and standard deviations: at 100% of demand, then at 130%. */
   @ParameterizedTest

@@ -17,10 +17,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The simulator against the Tiresias authors' simulator and an independent implementation. */
+@Tag("computing")
 class ReferenceResultsIT {
   private static final String LAS =
       "policy=las tiresias.thresholds=3250,7200 tiresias.promote-factor=";

@@ -1,0 +1,133 @@
+package dev.sluice.local;
+
+import static dev.sluice.schema.DecisionKind.ACCEPT;
+import static dev.sluice.schema.DecisionKind.JOIN;
+import static dev.sluice.schema.DecisionKind.LOSE;
+import static dev.sluice.schema.DecisionKind.PLACE;
+import static dev.sluice.schema.DecisionKind.REQUEUE;
+import static dev.sluice.schema.DecisionKind.WAIT;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.sluice.bench.Load;
+import dev.sluice.client.Topics;
+import dev.sluice.config.Deployment;
+import dev.sluice.message.JobEvent;
+import dev.sluice.message.Outcome;
+import dev.sluice.sim.JobBuilder;
+import dev.sluice.sim.Physics;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Kills the TaskManager of a full pool with a backlog, and times the standby's taking over. It runs
+ * only when it is named; see docs/guarantees.md.
+ */
+@Tag("computing")
+class FailoverBenchmark {
+  private static final Load LOAD =
+      new Load(
+          Integer.getInteger("nodes", 10_000),
+          Integer.getInteger("gpus", 8),
+          Integer.getInteger("teams", 10),
+          Integer.getInteger("waiting", 100_000),
+          Integer.getInteger("rate", 100),
+          Integer.getInteger("seconds", 15));
+  private static final Duration CHECKPOINTS = Duration.ofSeconds(5);
+
+  @TempDir Path dir;
+
+  @Test
+  void measure() throws Exception {
+    try (var broker = new BrokerProcess(dir.resolve("kafka"), List.of("-Xmx1g"));
+        var flink = new FlinkProcesses(dir.resolve("flink"), List.of("-Xmx2g"))) {
+      flink.startJobManager();
+      Process victim = flink.startTaskManager();
+      Map<String, String> settings = new TreeMap<>(LOAD.teamSettings());
+      settings.put("bootstrap", broker.bootstrap());
+      settings.put("flink.execution.checkpointing.interval", CHECKPOINTS.toSeconds() + " s");
+      // JSON is YAML.
+      Path config = dir.resolve("sluice.yaml");
+      new ObjectMapper().writeValue(config.toFile(), settings);
+      Deployment deployment = new Deployment(settings);
+      broker.awaitReady();
+      new Topics(deployment).create(1, Optional.empty());
+      FlinkRest rest = flink.rest();
+      rest.awaitValue("/overview", "/taskmanagers", "1");
+      String job = flink.run(FlinkProcesses.JOB_JAR, config);
+
+      try (var pool = new LivePool(deployment, "default", Physics.FREE)) {
+        pool.plug(LOAD.nodes(), LOAD.gpus(), Duration.ofSeconds(10));
+        pool.await(JOIN, LOAD.nodes());
+        flink.startTaskManager();
+        fill(pool);
+        rest.awaitValue("/overview", "/taskmanagers", "2");
+        churn(pool);
+        Thread.sleep(Duration.ofSeconds(LOAD.seconds()).toMillis());
+        probe(pool, "before", System.nanoTime());
+
+        // Just before the next checkpoint, when there is the most to decide again.
+        rest.awaitCheckpoint(job);
+        Thread.sleep(CHECKPOINTS.minusSeconds(1).toMillis());
+        long killedNanos = System.nanoTime();
+        Jvms.kill(victim);
+        probe(pool, "after", killedNanos);
+
+        assertThat(rest.get(job + "/checkpoints").at("/counts/restored").asInt()).isPositive();
+        assertThat(pool.decided(LOSE)).isEmpty();
+        assertThat(pool.decided(REQUEUE)).isEmpty();
+      }
+    }
+  }
+
+  private static void fill(LivePool pool) {
+    int gpus = LOAD.nodes() * LOAD.gpus();
+    IntStream.range(0, gpus).forEach(i -> pool.submit("running" + i, job(i)));
+    pool.await(PLACE, gpus);
+    IntStream.range(0, LOAD.waiting()).forEach(i -> pool.submit("waiting" + i, job(i)));
+    pool.await(WAIT, LOAD.waiting());
+    System.err.println("Filled: " + LOAD);
+  }
+
+  /** With each arrival, the oldest running job ends. */
+  private static void churn(LivePool pool) {
+    Queue<String> running = pool.decided(PLACE);
+    pool.arrivals(
+        LOAD.ratePerS(),
+        number -> {
+          pool.submit("arrival" + number, job(number));
+          Optional.ofNullable(running.poll())
+              .ifPresent(id -> pool.send(new JobEvent.End(id, "test", "", 0, Outcome.SUCCEEDED)));
+        });
+  }
+
+  private static void probe(LivePool pool, String when, long sinceNanos) {
+    pool.submit(when, job(0));
+    pool.await(ACCEPT, when);
+    double acceptedS = (double) (System.nanoTime() - sinceNanos) / 1e9;
+    pool.await(
+        "a round",
+        () -> Stream.of(PLACE, WAIT).anyMatch(kind -> pool.subjects(kind).contains(when)));
+    System.out.printf(
+        Locale.ROOT,
+        "Failover: a job submitted %s the kill was accepted at %.1f s, and through a round at %.1f s.%n",
+        when,
+        acceptedS,
+        (double) (System.nanoTime() - sinceNanos) / 1e9);
+  }
+
+  private static JobBuilder job(int number) {
+    return JobBuilder.gpus(1).team(LOAD.teams() == 0 ? "" : "t" + number % LOAD.teams());
+  }
+}
