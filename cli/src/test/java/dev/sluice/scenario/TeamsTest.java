@@ -11,6 +11,8 @@ import dev.sluice.sim.Physics;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TeamsTest {
   @Test
@@ -43,6 +45,31 @@ class TeamsTest {
         .submit("b1 b2 b3 b4", gpus(1).team("b"))
         .run("1h")
         .shows("n0: a1 a2 a3 b1")
+        .rests();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "elastic-fifo,     teams.a.weight=3,           n0: a*6 b*2",
+    "elastic-tiresias, teams.b.weight=3,           n0: a*2 b*6",
+    "learned,          teams.a.weight=1,           n0: a*4 b*4",
+    "ffdl,             teams.b.guarantee=6,        n0: a b*7",
+    "afs-l,            teams.b.guarantee.H100=4,   n0: a*2 b*6",
+    "elastic-srjf,     teams.b.limit=3,            n0: a*5 b*3",
+  })
+  void elasticJobsGrowByTheirTeamsTerms(String policy, String term, String expected) {
+    Rig pool = pool("policy=" + policy, term).nodes(1, 8, "H100");
+    pool.submit("a", workers(1).between(1, 16).team("a")).run("10m").shows("n0: a*8");
+    pool.submit("b", workers(1).between(1, 16).team("b")).run("30m").shows(expected).rests();
+  }
+
+  @Test
+  void roomThatOneTeamsJobsCannotUseGoesToAnothers() {
+    Rig pool = pool("policy=elastic-fifo", "teams.a.weight=3").nodes(1, 8);
+    pool.submit("a", workers(1).between(1, 2).team("a"))
+        .submit("b", workers(1).between(1, 16).team("b"))
+        .run("30m")
+        .shows("n0: a*2 b*6")
         .rests();
   }
 

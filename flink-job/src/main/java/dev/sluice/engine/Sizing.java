@@ -1,5 +1,6 @@
 package dev.sluice.engine;
 
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.cluster.BagSpec;
@@ -7,6 +8,7 @@ import dev.sluice.cluster.Phase;
 import dev.sluice.config.Settings;
 import dev.sluice.policy.Growth;
 import dev.sluice.policy.Room;
+import dev.sluice.rules.TeamUse;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongFunction;
 import java.util.stream.Stream;
 
 /**
@@ -75,44 +78,71 @@ final class Sizing {
     }
     int mark = draft.mark();
     for (int tries = 1; ; tries++) {
-      Room room = room(jobs, waiting);
-      growth.grow(room);
-      if (realise(room) || tries == MOST_TRIES) {
-        room.admitted().forEach(this::trim);
+      List<Room.Part> admitted = new ArrayList<>(jobs.size());
+      List<Room.Part> started = new ArrayList<>();
+      for (Room room : rooms(growth, jobs, waiting)) {
+        admitted.addAll(room.admitted());
+        started.addAll(room.started());
+      }
+      admitted.sort(comparing(Sizing::job, Index.LINE_ORDER));
+      if (realise(admitted, started) || tries == MOST_TRIES) {
+        admitted.forEach(this::trim);
         return;
       }
       draft.undo(mark);
     }
   }
 
-  private Room room(List<Job> jobs, int waiting) {
-    long spareMilli = pool.board.freeMilli();
+  /** What the policy does with each team's portion of the spare room. */
+  private List<Room> rooms(Growth growth, List<Job> jobs, int waiting) {
     boolean preempts = Preemption.isAllowed(pool, draft);
-    List<Room.Part> parts = new ArrayList<>(jobs.size());
+    long spareMilli = pool.board.freeMilli();
+    Map<Team, List<Room.Part>> partsByTeam = new HashMap<>();
     for (Job job : jobs) {
-      int size = size(job);
-      boolean yields = !job.isAdmitted() || (preempts && Displacement.isStoppable(pool, job));
-      boolean settling = isSettling(job);
-      int base = settling || !yields ? size : Math.min(size, pool.ask(job));
-      boolean compactable = !job.isAdmitted() || (yields && job.team.displaceable.contains(job));
-      int most = settling ? size : caps.getOrDefault(job, job.spec.maxWorkers());
-      parts.add(new Room.Part(job, compactable ? job.spec.minWorkers() : base, base, most));
-      spareMilli += (long) (size - base) * job.spec.shape().leastMilli();
+      Room.Part part = part(job, preempts);
+      partsByTeam.computeIfAbsent(job.team, team -> new ArrayList<>()).add(part);
+      spareMilli += (long) (size(job) - part.workers()) * job.spec.shape().leastMilli();
     }
-    return new Room(spareMilli, parts, waiting, this::startable);
+    Portions portions = new Portions(spareMilli);
+    for (Team team : pool.teams.values()) {
+      List<Room.Part> parts = partsByTeam.getOrDefault(team, List.of());
+      LongFunction<Room> policy =
+          milli -> {
+            Room room = new Room(milli, parts, waiting, most -> startable(team, most));
+            growth.grow(room);
+            return room;
+          };
+      List<Worker> spare = new ArrayList<>();
+      for (Room.Part part : parts) {
+        spare.addAll(draft.workers(job(part)).subList(part.workers(), size(job(part))));
+      }
+      String model =
+          parts.isEmpty() ? TeamUse.OTHER_MODELS : draft.workers(job(parts.get(0))).get(0).model;
+      portions.add(team, spare, model, policy);
+    }
+    return portions.divide();
   }
 
-  private List<Room.Part> startable(long spareMilli) {
+  /** What the job keeps in any case, and how far the policy may take it. */
+  private Room.Part part(Job job, boolean preempts) {
+    int size = size(job);
+    boolean yields = !job.isAdmitted() || (preempts && Displacement.isStoppable(pool, job));
+    boolean settling = isSettling(job);
+    int base = settling || !yields ? size : Math.min(size, pool.ask(job));
+    boolean compactable = !job.isAdmitted() || (yields && job.team.displaceable.contains(job));
+    int most = settling ? size : caps.getOrDefault(job, job.spec.maxWorkers());
+    return new Room.Part(job, compactable ? job.spec.minWorkers() : base, base, most);
+  }
+
+  private List<Room.Part> startable(Team team, long spareMilli) {
     List<Job> jobs = new ArrayList<>();
-    for (Team team : pool.teams.values()) {
-      for (Bucket bucket : team.line()) {
-        if (!unstartable.contains(bucket)
-            && (long) bucket.key.minWorkers() * bucket.key.shape().leastMilli() <= spareMilli) {
-          bucket.jobs.stream()
-              .filter(job -> draft.workers(job).isEmpty())
-              .limit(MOST_STARTABLE)
-              .forEach(jobs::add);
-        }
+    for (Bucket bucket : team.line()) {
+      if (!unstartable.contains(bucket)
+          && (long) bucket.key.minWorkers() * bucket.key.shape().leastMilli() <= spareMilli) {
+        bucket.jobs.stream()
+            .filter(job -> draft.workers(job).isEmpty())
+            .limit(MOST_STARTABLE)
+            .forEach(jobs::add);
       }
     }
     return jobs.stream()
@@ -128,12 +158,12 @@ final class Sizing {
   }
 
   /** Whether every job got what the policy gave it. Those that did not are capped. */
-  private boolean realise(Room room) {
-    List<Room.Part> givers = new ArrayList<>(room.admitted());
+  private boolean realise(List<Room.Part> admitted, List<Room.Part> started) {
+    List<Room.Part> givers = new ArrayList<>(admitted);
     givers.removeIf(part -> part.workers() >= size(job(part)));
     Collections.reverse(givers);
     boolean whole = true;
-    for (Room.Part part : room.started()) {
+    for (Room.Part part : started) {
       Bucket bucket = requireNonNull(Index.keys(job(part)).bucket);
       if (unstartable.contains(bucket) || !start(job(part), givers)) {
         unstartable.add(bucket);
@@ -142,8 +172,7 @@ final class Sizing {
     }
     // A job that has just been resized gives workers only to one that would otherwise wait.
     givers.removeIf(part -> isSettling(job(part)));
-    for (Room.Part part :
-        Stream.concat(room.admitted().stream(), room.started().stream()).toList()) {
+    for (Room.Part part : Stream.concat(admitted.stream(), started.stream()).toList()) {
       Job job = job(part);
       if (size(job) > 0 && part.workers() > size(job)) {
         if (pays(job, part.workers())) {

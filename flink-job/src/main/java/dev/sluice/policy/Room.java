@@ -57,13 +57,16 @@ public final class Room {
   /**
    * A room in which nothing has been handed out yet.
    *
-   * @param admitted the elastic jobs that have workers, in line order
+   * @param admitted the elastic jobs that have workers, in line order; they are copied
    * @param startable the waiting jobs whose minimum is at most so many milli-GPU, in line order
    */
   public Room(
       long spareMilli, List<Part> admitted, int waitingJobs, LongFunction<List<Part>> startable) {
     this.spareMilli = spareMilli;
-    this.admitted = admitted;
+    this.admitted =
+        admitted.stream()
+            .map(part -> new Part(part.job, part.least, part.workers, part.most))
+            .toList();
     this.waitingJobs = waitingJobs;
     this.startable = startable;
   }
@@ -85,7 +88,7 @@ public final class Room {
     return spareMilli > 0 ? startable.apply(spareMilli) : List.of();
   }
 
-  long spareMilli() {
+  public long spareMilli() {
     return spareMilli;
   }
 

@@ -20,6 +20,13 @@ public final class TeamUse {
     quota.limitMilliByModel().keySet().forEach(model -> byModel.put(model, 0L));
   }
 
+  public TeamUse copy() {
+    TeamUse copy = new TeamUse(quota);
+    copy.byModel.putAll(byModel);
+    copy.totalMilli = totalMilli;
+    return copy;
+  }
+
   public void add(String model, long milli) {
     totalMilli += milli;
     if (!byModel.isEmpty()) {

@@ -159,7 +159,7 @@ public class AllocationBenchmark {
     Room room = new Room(free * 1000L, admitted, waiting.size(), spareMilli -> waiting);
     alone.growth().ifPresent(growth -> growth.grow(room));
     int[] counts = new int[jobs];
-    Stream.concat(admitted.stream(), room.started().stream())
+    Stream.concat(room.admitted().stream(), room.started().stream())
         .forEach(part -> counts[(int) part.job().arrival()] = part.workers());
     return counts;
   }
