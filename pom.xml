@@ -127,6 +127,8 @@
           <version>3.5.4</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <forkCount>2</forkCount>
+            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             <systemPropertyVariables>
               <sluice.vectors>${sluice.vectors}</sluice.vectors>
               <sluice.traces>${sluice.traces}</sluice.traces>

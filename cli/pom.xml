@@ -189,12 +189,16 @@
             </goals>
             <configuration>
               <groups>computing</groups>
+              <argLine>-XX:+UseSerialGC -Xmn256m</argLine>
             </configuration>
           </execution>
         </executions>
         <configuration>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+          <forkCount>2</forkCount>
+          <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
+            <sluice.vectors>${sluice.vectors}</sluice.vectors>
             <sluice.traces>${sluice.traces}</sluice.traces>
             <sluice.home>${maven.multiModuleProjectDirectory}</sluice.home>
             <sluice.version>${project.version}</sluice.version>

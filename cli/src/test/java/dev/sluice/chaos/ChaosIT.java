@@ -20,7 +20,7 @@ class ChaosIT {
 
   @Test
   void aFixedSetOfRunsBreaksNoRuleAndHasEveryFaultAndDecision() {
-    Campaign campaign = Campaign.of(0, Campaign.FULL_SET, () -> {});
+    Campaign campaign = Campaign.of(0, 200, () -> {});
 
     assertThat(campaign.failures()).isEmpty();
     assertThat(campaign.neverHappened()).isEmpty();

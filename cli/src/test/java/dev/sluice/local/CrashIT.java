@@ -107,9 +107,8 @@ class CrashIT {
 
         assertEveryJobRanToItsEnd();
         assertTheAuditIsClean();
-        assertThat(new ObjectMapper().readTree(sluice("configure", "--pool=a", "--json")))
-            .extracting(shown -> shown.at("/settings/policy").asText())
-            .isEqualTo("elastic-tiresias");
+        var shown = new ObjectMapper().readTree(sluice("configure", "--pool=a", "--json"));
+        assertThat(shown.at("/settings/policy").asText()).isEqualTo("elastic-tiresias");
         assertNoSecretShows();
       }
     }
