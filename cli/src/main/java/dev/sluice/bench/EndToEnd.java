@@ -10,6 +10,8 @@ import dev.sluice.schema.DecisionKind;
 import dev.sluice.sim.LiveFleet;
 import dev.sluice.sim.Physics;
 import dev.sluice.workload.NodeFile;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -28,6 +30,7 @@ public final class EndToEnd implements AutoCloseable {
   private static final long REPORT_MS = 10_000;
   private static final long PATIENCE_MS = 300_000;
   private static final int WARM_UP_FILLS = 3;
+  private static final int MOST_WARM_UPS = 6;
   private static final int MEASURED_FILLS = 3;
 
   /**
@@ -68,7 +71,7 @@ public final class EndToEnd implements AutoCloseable {
     fleet.plug(NodeFile.uniform(load.nodes() + "x" + load.gpus()), REPORT_MS);
     await(DecisionKind.JOIN, load.nodes());
     double placementsPerS = load.waiting() > 0 ? fillWithBacklog() : fillRepeatedly();
-    steady("Warming up");
+    warmUp();
     latency.clear();
     steady("Measuring");
     System.gc();
@@ -113,6 +116,17 @@ public final class EndToEnd implements AutoCloseable {
     progress.accept(
         "Filled " + load.totalGpus() + " GPUs at " + Math.round(rate) + " placements a second.");
     return rate;
+  }
+
+  /** Until the JIT compiler, which would take one of few cores, is busy a tenth of the time. */
+  private void warmUp() {
+    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+    long compilingMs = Long.MAX_VALUE;
+    for (int pass = 0; pass < MOST_WARM_UPS && compilingMs > 100L * load.seconds(); pass++) {
+      long beforeMs = compiler.getTotalCompilationTime();
+      steady("Warming up");
+      compilingMs = compiler.getTotalCompilationTime() - beforeMs;
+    }
   }
 
   /** Each is timed from when it was due, so that a stall of the sender's hides nothing. */

@@ -59,7 +59,7 @@ final class BenchCommand implements Callable<Integer> {
   @Option(
       names = "--seconds",
       paramLabel = "N",
-      description = "How long latency is measured, after as long a warm-up. Default: 20.")
+      description = "How long latency is measured, once the JVM is warm. Default: 20.")
   int seconds = 20;
 
   @Option(names = "--flush", description = "Have the broker flush every write, as `up` does.")

@@ -23,9 +23,9 @@ final class KafkaSinks {
   private KafkaSinks() {}
 
   /** The schemas of {@code types} are in the schemas topic before the first record is written. */
-  static KafkaSink<Envelope> sink(Deployment deployment, Class<?>... types) {
+  static KafkaSink<Envelope> sink(Deployment deployment, int lingerMs, Class<?>... types) {
     return KafkaSink.<Envelope>builder()
-        .setKafkaProducerConfig(properties(deployment))
+        .setKafkaProducerConfig(properties(deployment, lingerMs))
         .setDeliveryGuarantee(DeliveryGuarantee.AT_LEAST_ONCE)
         .setRecordSerializer(new Unwrap(deployment, List.of(types)))
         .build();
@@ -33,12 +33,12 @@ final class KafkaSinks {
 
   static KafkaProducer<byte[], byte[]> producer(Deployment deployment) {
     return new KafkaProducer<>(
-        properties(deployment), new ByteArraySerializer(), new ByteArraySerializer());
+        properties(deployment, 0), new ByteArraySerializer(), new ByteArraySerializer());
   }
 
-  private static Properties properties(Deployment deployment) {
+  private static Properties properties(Deployment deployment, int lingerMs) {
     Properties properties = new Properties();
-    properties.setProperty(ProducerConfig.LINGER_MS_CONFIG, "1");
+    properties.setProperty(ProducerConfig.LINGER_MS_CONFIG, Integer.toString(lingerMs));
     properties.setProperty(ProducerConfig.BATCH_SIZE_CONFIG, Integer.toString(64 << 10));
     properties.putAll(deployment.kafka());
     // Safety rests on these, so no setting overrides them.

@@ -33,21 +33,32 @@ final class KafkaSources {
         deployment.get(Deployment.ACCEPT_DATA_LOSS)
             ? OffsetResetStrategy.EARLIEST
             : OffsetResetStrategy.NONE;
-    return new StopOnLoss<>(source(deployment, name, topics, new FromBeginning(reset)));
+    return new StopOnLoss<>(
+        source(deployment, name, topics, new FromBeginning(reset), new Properties()));
   }
 
-  /** Of a topic whose records replace each other, so that a job with no state skips the old. */
-  static Source<Envelope, ?, ?> recent(Deployment deployment, Topic topic) {
+  /**
+   * Of a topic whose records replace each other, so that a job with no state skips the old. The
+   * broker gathers them for up to {@code gatherMs}.
+   */
+  static Source<Envelope, ?, ?> recent(Deployment deployment, Topic topic, int gatherMs) {
+    Properties gather = new Properties();
+    gather.setProperty(ConsumerConfig.FETCH_MIN_BYTES_CONFIG, Integer.toString(64 << 10));
+    gather.setProperty(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, Integer.toString(gatherMs));
     return source(
         deployment,
         Names.of(topic),
         List.of(deployment.topic(topic)),
-        new FromRecently(deployment.get(Deployment.HEARTBEAT_TIMEOUT_MS)));
+        new FromRecently(deployment.get(Deployment.HEARTBEAT_TIMEOUT_MS)),
+        gather);
   }
 
   private static KafkaSource<Envelope> source(
-      Deployment deployment, String name, List<String> topics, OffsetsInitializer start) {
-    Properties properties = new Properties();
+      Deployment deployment,
+      String name,
+      List<String> topics,
+      OffsetsInitializer start,
+      Properties properties) {
     properties.setProperty(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, "false");
     properties.setProperty(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
     properties.setProperty(KafkaSourceOptions.COMMIT_OFFSETS_ON_CHECKPOINT.key(), "false");

@@ -37,6 +37,15 @@ import picocli.CommandLine;
 public final class SluiceJob {
   private static final TypeInformation<Envelope> ENVELOPE = TypeInformation.of(Envelope.class);
 
+  // A request to Kafka costs far more than a record, so each stage waits as long as it can afford.
+
+  /** Long enough for an entry's tick to travel with it. */
+  private static final int JOURNAL_LINGER_MS = 5;
+
+  private static final int OUTPUT_LINGER_MS = 2;
+  private static final int HEARTBEAT_GATHER_MS = 25;
+  private static final int USAGE_GATHER_MS = 250;
+
   private final StreamExecutionEnvironment env;
   private final Deployment deployment;
 
@@ -77,7 +86,7 @@ public final class SluiceJob {
         validate(
             read(
                     "heartbeats",
-                    KafkaSources.recent(deployment, Topic.HEARTBEATS),
+                    KafkaSources.recent(deployment, Topic.HEARTBEATS, HEARTBEAT_GATHER_MS),
                     WatermarkStrategy.forMonotonousTimestamps())
                 .setParallelism(1),
             "heartbeats");
@@ -85,7 +94,7 @@ public final class SluiceJob {
         validate(
             read(
                 "gpu-usage",
-                KafkaSources.recent(deployment, Topic.GPU_USAGE),
+                KafkaSources.recent(deployment, Topic.GPU_USAGE, USAGE_GATHER_MS),
                 WatermarkStrategy.noWatermarks()),
             "gpu-usage");
     DataStream<Envelope> timelessUsage =
@@ -103,6 +112,7 @@ public final class SluiceJob {
             StateLayout.SEQUENCER,
             new SequencerOperator(deployment, version)),
         "journal",
+        JOURNAL_LINGER_MS,
         JournalEntry.class,
         TrackedNode.class,
         // On the clients' behalf, so that they need no right to write to the schemas topic.
@@ -118,6 +128,7 @@ public final class SluiceJob {
                 heartbeats.getSideOutput(Validate.REJECTED),
                 usage.getSideOutput(Validate.REJECTED)),
         "rejected",
+        OUTPUT_LINGER_MS,
         Rejected.class);
   }
 
@@ -130,6 +141,7 @@ public final class SluiceJob {
     write(
         byKey(journal, StateLayout.SCHEDULER, new SchedulerOperator(deployment, version)),
         "outputs",
+        OUTPUT_LINGER_MS,
         Decision.class,
         Assignment.class,
         Status.class,
@@ -161,8 +173,11 @@ public final class SluiceJob {
         .uid(uid);
   }
 
-  private void write(DataStream<Envelope> records, String name, Class<?>... schemas) {
-    records.sinkTo(KafkaSinks.sink(deployment, schemas)).name("write-" + name).uid("write-" + name);
+  private void write(DataStream<Envelope> records, String name, int lingerMs, Class<?>... schemas) {
+    records
+        .sinkTo(KafkaSinks.sink(deployment, lingerMs, schemas))
+        .name("write-" + name)
+        .uid("write-" + name);
   }
 
   /** Leaves time to the heartbeats: nodes need not send readings at all. */

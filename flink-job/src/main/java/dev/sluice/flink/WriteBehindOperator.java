@@ -21,12 +21,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A keyed operator that works on the heap, and writes what has changed to keyed state at each
- * checkpoint. A function could not: only an operator can choose the key while it is snapshotted.
+ * checkpoint, and between them so that it does not stall for long. A function could not: only an
+ * operator can choose the key while it is snapshotted.
  */
 @SuppressWarnings("NullAway.Init") // Flink calls open first.
 abstract class WriteBehindOperator extends AbstractStreamOperator<Envelope>
     implements OneInputStreamOperator<Envelope, Envelope> {
   private static final long serialVersionUID = 1L;
+  private static final long SAVE_EVERY_MS = 1000;
 
   final Deployment deployment;
   transient SchemaTopic schemas;
@@ -44,6 +46,7 @@ abstract class WriteBehindOperator extends AbstractStreamOperator<Envelope>
     Schemas.trust();
     schemas = new SchemaTopic(deployment);
     records = getPartitionedState(StateLayout.records());
+    saveSoon();
   }
 
   @Override
@@ -105,6 +108,15 @@ abstract class WriteBehindOperator extends AbstractStreamOperator<Envelope>
 
   final long nowMs() {
     return getProcessingTimeService().getCurrentProcessingTime();
+  }
+
+  private void saveSoon() {
+    at(
+        nowMs() + SAVE_EVERY_MS,
+        () -> {
+          save();
+          saveSoon();
+        });
   }
 
   /** Runs the task on the operator's thread. Unlike a keyed timer, it is not part of the state. */
