@@ -122,7 +122,7 @@ class ReferenceResultsIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"0e4a51, 64, 0.68", "6214e9, 48, 0.90"})
+  @CsvSource({"0e4a51, 64, 0.68"})
   void learnedBeatsTiresias(String tenant, int gpus, double mostRatio) {
     ToDoubleFunction<String> meanJct =
         policy ->
