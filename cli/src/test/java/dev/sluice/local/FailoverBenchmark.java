@@ -1,6 +1,5 @@
 package dev.sluice.local;
 
-import static dev.sluice.schema.DecisionKind.ACCEPT;
 import static dev.sluice.schema.DecisionKind.JOIN;
 import static dev.sluice.schema.DecisionKind.LOSE;
 import static dev.sluice.schema.DecisionKind.PLACE;
@@ -24,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -45,13 +45,18 @@ class FailoverBenchmark {
           Integer.getInteger("rate", 100),
           Integer.getInteger("seconds", 15));
   private static final Duration CHECKPOINTS = Duration.ofSeconds(5);
+  private static final List<String> FLINK_FLAGS =
+      List.of(System.getProperty("flags", "-Xmx2g").split(" "));
+
+  /** Decisions heard this soon after the kill are taken for the victim's last. */
+  private static final Duration IN_FLIGHT = Duration.ofSeconds(2);
 
   @TempDir Path dir;
 
   @Test
   void measure() throws Exception {
     try (var broker = new BrokerProcess(dir.resolve("kafka"), List.of("-Xmx1g"));
-        var flink = new FlinkProcesses(dir.resolve("flink"), List.of("-Xmx2g"))) {
+        var flink = new FlinkProcesses(dir.resolve("flink"), FLINK_FLAGS)) {
       flink.startJobManager();
       Process victim = flink.startTaskManager();
       Map<String, String> settings = new TreeMap<>(LOAD.teamSettings());
@@ -75,14 +80,15 @@ class FailoverBenchmark {
         rest.awaitValue("/overview", "/taskmanagers", "2");
         churn(pool);
         Thread.sleep(Duration.ofSeconds(LOAD.seconds()).toMillis());
-        probe(pool, "before", System.nanoTime());
+        pool.submit("before", job(0));
+        awaitRound(pool, "before");
 
         // Just before the next checkpoint, when there is the most to decide again.
         rest.awaitCheckpoint(job);
         Thread.sleep(CHECKPOINTS.minusSeconds(1).toMillis());
         long killedNanos = System.nanoTime();
         Jvms.kill(victim);
-        probe(pool, "after", killedNanos);
+        timeRecovery(pool, killedNanos);
 
         assertThat(rest.get(job + "/checkpoints").at("/counts/restored").asInt()).isPositive();
         assertThat(pool.decided(LOSE)).isEmpty();
@@ -112,19 +118,23 @@ class FailoverBenchmark {
         });
   }
 
-  private static void probe(LivePool pool, String when, long sinceNanos) {
-    pool.submit(when, job(0));
-    pool.await(ACCEPT, when);
-    double acceptedS = (double) (System.nanoTime() - sinceNanos) / 1e9;
-    pool.await(
-        "a round",
-        () -> Stream.of(PLACE, WAIT).anyMatch(kind -> pool.subjects(kind).contains(when)));
+  private static void timeRecovery(LivePool pool, long killedNanos) {
+    Supplier<Duration> since = () -> Duration.ofNanos(System.nanoTime() - killedNanos);
+    pool.submit("after", job(0));
+    pool.await("a new decision", () -> pool.quiet().plus(IN_FLIGHT).compareTo(since.get()) < 0);
+    Duration deciding = since.get();
+    awaitRound(pool, "after");
     System.out.printf(
         Locale.ROOT,
-        "Failover: a job submitted %s the kill was accepted at %.1f s, and through a round at %.1f s.%n",
-        when,
-        acceptedS,
-        (double) (System.nanoTime() - sinceNanos) / 1e9);
+        "Failover: new decisions %.1f s after the kill, and a job submitted since dealt with at %.1f s.%n",
+        deciding.toMillis() / 1e3,
+        since.get().toMillis() / 1e3);
+  }
+
+  private static void awaitRound(LivePool pool, String job) {
+    pool.await(
+        "a round for " + job,
+        () -> Stream.of(PLACE, WAIT).anyMatch(kind -> pool.subjects(kind).contains(job)));
   }
 
   private static JobBuilder job(int number) {

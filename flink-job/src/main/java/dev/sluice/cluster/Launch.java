@@ -6,7 +6,6 @@ import dev.sluice.config.Limits;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** What to run. The scheduler only passes it on. */
 public record Launch(
@@ -41,15 +40,19 @@ public record Launch(
       String directory,
       String image,
       Map<String, String> labels) {
-    return Stream.of(
-            command,
-            environment.keySet(),
-            environment.values(),
-            List.of(directory, image),
-            labels.keySet(),
-            labels.values())
-        .flatMap(Collection::stream)
-        .mapToInt(text -> 3 + text.getBytes(UTF_8).length)
-        .sum();
+    return bytes(command)
+        + bytes(environment.keySet())
+        + bytes(environment.values())
+        + bytes(List.of(directory, image))
+        + bytes(labels.keySet())
+        + bytes(labels.values());
+  }
+
+  private static int bytes(Collection<String> texts) {
+    int bytes = 0;
+    for (String text : texts) {
+      bytes += 3 + text.getBytes(UTF_8).length;
+    }
+    return bytes;
   }
 }

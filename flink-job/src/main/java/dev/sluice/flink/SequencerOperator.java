@@ -17,6 +17,7 @@ final class SequencerOperator extends WriteBehindOperator {
   private final String version;
   private transient Map<String, Sequencer> sequencers;
   private transient Format<Entry, ?> entries;
+  private transient String journal;
   private transient long alarmMs;
 
   SequencerOperator(Deployment deployment, String version) {
@@ -30,7 +31,7 @@ final class SequencerOperator extends WriteBehindOperator {
     entries = Format.ofEntries(schemas);
     sequencers = new LinkedHashMap<>();
     alarmMs = Long.MAX_VALUE;
-    String journal = deployment.topic(Topic.JOURNAL);
+    journal = deployment.topic(Topic.JOURNAL);
     for (String pool : ownPools()) {
       int partition = deployment.partition(pool);
       Sequencer sequencer =
@@ -49,7 +50,12 @@ final class SequencerOperator extends WriteBehindOperator {
       throw SchedulerOperator.stop(
           "Pool " + record.key + " has state, but is not in pools. Pools can only be appended.");
     }
-    sequencer.accept(entries.decode(record.value), nowMs());
+    if (record.topic.equals(journal)) {
+      emit(journal, deployment.partition(record.key), record.key, record.value);
+      sequencer.wrote(nowMs());
+    } else {
+      sequencer.accept(entries.decode(record.value), nowMs());
+    }
     setAlarm(sequencer.dueMs());
   }
 

@@ -35,13 +35,15 @@ final class TrackerOperator extends WriteBehindOperator {
     usages = new Codec<>(GpuUsage.class, schemas);
     usageTopic = deployment.topic(Topic.GPU_USAGE);
     Format<Entry, ?> entries = Format.ofEntries(schemas);
+    // Already an entry of the journal, which the sequencer need only put in its place.
+    String journal = deployment.topic(Topic.JOURNAL);
     tracker =
         new NodeTracker(
             deployment.get(Deployment.HEARTBEAT_TIMEOUT_MS),
             schemas,
             report ->
                 emit(
-                    "",
+                    journal,
                     Envelope.ANY_PARTITION,
                     report.heartbeat().pool(),
                     entries.encode(new Entry.Node(report))));

@@ -33,6 +33,7 @@ abstract class WriteBehindOperator extends AbstractStreamOperator<Envelope>
   final Deployment deployment;
   transient SchemaTopic schemas;
   private transient MapState<String, byte[]> records;
+  private transient boolean savingOften;
 
   WriteBehindOperator(Deployment deployment) {
     this.deployment = deployment;
@@ -46,13 +47,17 @@ abstract class WriteBehindOperator extends AbstractStreamOperator<Envelope>
     Schemas.trust();
     schemas = new SchemaTopic(deployment);
     records = getPartitionedState(StateLayout.records());
-    saveSoon();
   }
 
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     super.snapshotState(context);
     save();
+    // Not from the start: until its first checkpoint the job is recovering, and short of time.
+    if (!savingOften) {
+      savingOften = true;
+      saveSoon();
+    }
   }
 
   @Override

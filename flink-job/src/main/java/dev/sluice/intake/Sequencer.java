@@ -57,6 +57,12 @@ public final class Sequencer {
     }
   }
 
+  /** An entry has been written. A node's report is not changed here, so it may go by as bytes. */
+  public void wrote(long nowMs) {
+    ticksSinceEntry = 0;
+    dueMs = Math.min(dueMs, nowMs + PAUSES_MS[0]);
+  }
+
   /** When {@link #advance} will next write a tick. */
   public long dueMs() {
     return dueMs;
@@ -76,8 +82,7 @@ public final class Sequencer {
 
   private void append(Entry entry, long nowMs) {
     journal.accept(entry);
-    ticksSinceEntry = 0;
-    dueMs = Math.min(dueMs, nowMs + PAUSES_MS[0]);
+    wrote(nowMs);
   }
 
   private static Entry after(long previous, Entry.Request request) {
