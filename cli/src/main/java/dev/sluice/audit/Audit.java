@@ -2,11 +2,14 @@ package dev.sluice.audit;
 
 import dev.sluice.check.Checker;
 import dev.sluice.history.History;
+import dev.sluice.history.Relay;
+import dev.sluice.schema.HistoryRecord;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /**
  * The verdict on a history.
@@ -28,14 +31,17 @@ public record Audit(
   public static Audit of(History history, boolean derive) throws IOException {
     Map<String, Checker> checkers = new TreeMap<>();
     Map<String, Derivation> derivations = new TreeMap<>();
-    History.Summary summary =
-        history.read(
-            record -> {
-              checkers.computeIfAbsent(record.getPool(), pool -> new Checker()).accept(record);
-              if (derive) {
-                derivations.computeIfAbsent(record.getPool(), Derivation::new).accept(record);
-              }
-            });
+    Consumer<HistoryRecord> check =
+        record -> {
+          checkers.computeIfAbsent(record.getPool(), pool -> new Checker()).accept(record);
+          if (derive) {
+            derivations.computeIfAbsent(record.getPool(), Derivation::new).accept(record);
+          }
+        };
+    History.Summary summary;
+    try (var relay = new Relay<>(check)) {
+      summary = history.read(relay);
+    }
     List<String> findings = new ArrayList<>(summary.problems());
     long violations = findings.size();
     for (Map.Entry<String, Checker> checker : checkers.entrySet()) {
