@@ -46,7 +46,8 @@ final class Index {
   private static final int FAVOURED = 1 << 9;
   private static final int LONGEST_WAITING = 1 << 10;
   private static final int FINISHED = 1 << 11;
-  private static final int IN_LINE_ORDER = RESIZABLE | DISPLACEABLE | PROMISED;
+  private static final int SHRINKABLE = 1 << 12;
+  private static final int IN_LINE_ORDER = RESIZABLE | SHRINKABLE | DISPLACEABLE | PROMISED;
 
   /** Idle jobs last; then by priority, the policy's rank and arrival. */
   static final Comparator<Job> LINE_ORDER =
@@ -73,6 +74,9 @@ final class Index {
 
   /** Started, with nothing promised, and able to gain or lose single workers. */
   final NavigableSet<Job> resizable = new TreeSet<>(LINE_ORDER);
+
+  /** Of those, the ones that have or ask more than their minimum. */
+  final NavigableSet<Job> shrinkable = new TreeSet<>(LINE_ORDER);
 
   final NavigableSet<Job> promised = new TreeSet<>(LINE_ORDER);
   final NavigableSet<Job> stopping = new TreeSet<>(Job.BY_ARRIVAL);
@@ -213,10 +217,11 @@ final class Index {
 
   private int memberships(Job job, long dueMs) {
     boolean settled = job.isStarted() && job.planned == 0;
+    boolean aboveMinimum = Math.max(job.live.size(), pool.ask(job)) > job.spec.minWorkers();
     boolean active = job.outcome == null && !job.cause.parks();
     return (dueMs < Spans.NEVER ? DEADLINE : 0)
         | (job.isAdmitted() && pool.policy.needsDurations() ? DRIFTING : 0)
-        | (settled && job.isResizable() ? RESIZABLE : 0)
+        | (settled && job.isResizable() ? RESIZABLE | (aboveMinimum ? SHRINKABLE : 0) : 0)
         | (settled && Displacement.safeUntilMs(pool, job) <= pool.lastRoundMs ? DISPLACEABLE : 0)
         | (job.planned > 0 ? PROMISED : 0)
         | (job.stopping > 0 ? STOPPING : 0)
@@ -233,6 +238,7 @@ final class Index {
       case DEADLINE -> byDeadline;
       case DRIFTING -> drifting;
       case RESIZABLE -> resizable;
+      case SHRINKABLE -> shrinkable;
       case DISPLACEABLE -> job.team.displaceable;
       case PROMISED -> promised;
       case STOPPING -> stopping;

@@ -61,7 +61,7 @@ final class Preemption {
   }
 
   private void shrinkEach(ToIntFunction<Job> least, BiFunction<Job, List<Worker>, Cause> rule) {
-    for (Job job : pool.index.resizable.descendingSet()) {
+    for (Job job : pool.index.shrinkable.descendingSet()) {
       if (eviction.isEnough()) {
         return;
       }
