@@ -30,6 +30,8 @@ spec:
     # The pools are on the heap; RocksDB only takes their changes at checkpoints.
     taskmanager.memory.managed.fraction: "0.1"
     web.submit.enable: "false"
+    # A standby is cold, and takes over sooner if its compiler has less to do.
+    env.java.opts.taskmanager: "-XX:FreqInlineSize=100 -XX:InlineSmallCode=1000 -XX:Tier3DelayOn=1 -XX:Tier3DelayOff=0"
   job:
     jarURI: local:///opt/flink/usrlib/sluice-job.jar
     entryClass: dev.sluice.flink.SluiceJob
