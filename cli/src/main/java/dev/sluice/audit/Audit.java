@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * The verdict on a history.
@@ -30,17 +31,18 @@ public record Audit(
   /** Missing history counts as a violation. */
   public static Audit of(History history, boolean derive) throws IOException {
     Map<String, Checker> checkers = new TreeMap<>();
-    Map<String, Derivation> derivations = new TreeMap<>();
     Consumer<HistoryRecord> check =
-        record -> {
-          checkers.computeIfAbsent(record.getPool(), pool -> new Checker()).accept(record);
-          if (derive) {
-            derivations.computeIfAbsent(record.getPool(), Derivation::new).accept(record);
-          }
-        };
-    History.Summary summary;
-    try (var relay = new Relay<>(check)) {
-      summary = history.read(relay);
+        record -> checkers.computeIfAbsent(record.getPool(), pool -> new Checker()).accept(record);
+    Derivations derivations = new Derivations(Handovers.NONE);
+    History.Summary summary = read(history, derive ? check.andThen(derivations) : check);
+    // Few histories were handed from this version to another, so only a mismatch prompts a look.
+    if (!derivations.mismatches().isEmpty()) {
+      Handovers handovers = Handovers.in(history);
+      if (derivations.mismatches().stream()
+          .anyMatch(at -> handovers.heir(at.pool(), at.journalOffset()).isPresent())) {
+        derivations = new Derivations(handovers);
+        read(history, derivations);
+      }
     }
     List<String> findings = new ArrayList<>(summary.problems());
     long violations = findings.size();
@@ -57,11 +59,7 @@ public record Audit(
       violations++;
       findings.add("there is no history to audit");
     }
-    derivations.values().forEach(Derivation::finish);
-    List<Derivation.Mismatch> mismatches =
-        derivations.values().stream()
-            .flatMap(derivation -> derivation.mismatch().stream())
-            .toList();
+    List<Derivation.Mismatch> mismatches = derivations.mismatches();
     return new Audit(
         summary.entries(),
         summary.decisions(),
@@ -69,13 +67,48 @@ public record Audit(
         mismatches.size(),
         findings,
         mismatches,
-        derivations.values().stream()
-            .flatMap(derivation -> derivation.stretches().stream())
-            .toList(),
+        derivations.stretches(),
         summary.undecided());
   }
 
   public boolean passed() {
     return violations == 0 && mismatches == 0;
+  }
+
+  private static History.Summary read(History history, Consumer<HistoryRecord> each)
+      throws IOException {
+    try (var relay = new Relay<>(each)) {
+      return history.read(relay);
+    }
+  }
+
+  /** One for each pool. Ask for results only after the last record. */
+  private static final class Derivations implements Consumer<HistoryRecord> {
+    private final Map<String, Derivation> pools = new TreeMap<>();
+    private final Handovers handovers;
+
+    Derivations(Handovers handovers) {
+      this.handovers = handovers;
+    }
+
+    @Override
+    public void accept(HistoryRecord record) {
+      pools
+          .computeIfAbsent(record.getPool(), pool -> new Derivation(pool, handovers))
+          .accept(record);
+    }
+
+    List<Derivation.Mismatch> mismatches() {
+      return finished().flatMap(derivation -> derivation.mismatch().stream()).toList();
+    }
+
+    List<Derivation.Stretch> stretches() {
+      return finished().flatMap(derivation -> derivation.stretches().stream()).toList();
+    }
+
+    private Stream<Derivation> finished() {
+      pools.values().forEach(Derivation::finish);
+      return pools.values().stream();
+    }
   }
 }

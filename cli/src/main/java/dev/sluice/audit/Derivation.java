@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the engine over one pool's journal and compares its decisions, byte for byte, with the
- * stored ones. Stretches that another version wrote are applied rather than derived. After a
- * mismatch the two histories have parted, so it stops there.
+ * stored ones. Stretches that another version wrote or took over are applied rather than derived.
+ * After a mismatch the two histories have parted, so it stops there.
  */
 public final class Derivation implements Consumer<HistoryRecord> {
   /**
@@ -39,6 +39,7 @@ public final class Derivation implements Consumer<HistoryRecord> {
       String problem) {}
 
   private final String pool;
+  private final Handovers handovers;
   private final Engine engine;
   private final Codec<dev.sluice.schema.Decision> codec =
       new Codec<>(dev.sluice.schema.Decision.class, Codec.WriterSchemas.NONE);
@@ -49,13 +50,15 @@ public final class Derivation implements Consumer<HistoryRecord> {
   private String version = "";
   private @Nullable Mismatch mismatch;
 
-  public Derivation(String pool) {
-    this(pool, (offset, dimacs) -> {});
+  Derivation(String pool, Handovers handovers) {
+    this(pool, handovers, (offset, dimacs) -> {});
   }
 
   /** {@code flowRounds} hears of each flow network solved, with the journal offset of its round. */
-  public Derivation(String pool, BiConsumer<Long, Supplier<String>> flowRounds) {
+  public Derivation(
+      String pool, Handovers handovers, BiConsumer<Long, Supplier<String>> flowRounds) {
     this.pool = pool;
+    this.handovers = handovers;
     this.engine =
         new Engine(
             pool,
@@ -120,7 +123,9 @@ public final class Derivation implements Consumer<HistoryRecord> {
     }
     // Requests are answered even before the first start entry, by whichever version reads them.
     String writer =
-        version.isEmpty() && !stored.isEmpty() ? stored.get(0).getEngineVersion() : version;
+        version.isEmpty() && !stored.isEmpty()
+            ? stored.get(0).getEngineVersion()
+            : handovers.heir(pool, offset).orElse(version);
     boolean own = writer.isEmpty() || writer.equals(Engine.VERSION);
     if (own) {
       engine.step(offset, record.getTimeMs(), next);

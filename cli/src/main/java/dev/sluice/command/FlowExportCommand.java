@@ -1,6 +1,7 @@
 package dev.sluice.command;
 
 import dev.sluice.audit.Derivation;
+import dev.sluice.audit.Handovers;
 import dev.sluice.config.Limits;
 import dev.sluice.history.History;
 import dev.sluice.history.HistoryOptions;
@@ -51,6 +52,7 @@ final class FlowExportCommand implements Callable<Integer> {
     Derivation derivation =
         new Derivation(
             source.onlyPool(),
+            Handovers.in(source),
             (at, dimacs) -> {
               if (at >= offset && history.scope().covers(nowMs) && ++graphs == graph) {
                 spec.commandLine()

@@ -52,6 +52,11 @@ final class FileHistory implements History {
   }
 
   @Override
+  public History untimed() throws IOException {
+    return new FileHistory(file, pools.size() == 1 ? pools.get(0) : null, END);
+  }
+
+  @Override
   public List<String> pools() {
     return pools;
   }

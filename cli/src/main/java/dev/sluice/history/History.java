@@ -43,6 +43,9 @@ public interface History {
     return new TopicHistory(deployment, pool, toMs);
   }
 
+  /** The same pools, with no limit in time. */
+  History untimed() throws IOException;
+
   List<String> pools();
 
   /** For a reader that takes one pool at a time. */

@@ -51,6 +51,11 @@ final class TopicHistory implements History {
   }
 
   @Override
+  public History untimed() {
+    return new TopicHistory(deployment, pools.size() == 1 ? pools.get(0) : null, END);
+  }
+
+  @Override
   public List<String> pools() {
     return pools;
   }
