@@ -3,6 +3,7 @@ package dev.sluice.sim;
 import static dev.sluice.workload.Traces.trace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sluice.account.Figures;
 import dev.sluice.workload.JobFile;
@@ -122,11 +123,19 @@ class ReferenceResultsIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"0e4a51, 64, 0.68"})
-  void learnedBeatsTiresias(String tenant, int gpus, double mostRatio) {
+  @CsvSource({
+    "0e4a51, 1x64, 0.68",
+    "6c71a0, 1x48, 0.20",
+    "6214e9, 1x48, 0.90",
+    "b436b2, 1x64, 0.25",
+    "ee9e8c, 1x128, 0.55",
+    "'', 1x512, 0.30"
+  })
+  void learnedBeatsTiresias(String tenant, String cluster, double mostRatio) {
+    assumeTrue(tenant.equals("0e4a51") || Boolean.getBoolean("thorough"), "needs -Dthorough");
     ToDoubleFunction<String> meanJct =
         policy ->
-            ideal("philly/philly.csv", tenant, "1x" + gpus, "restart-cost=60s policy=" + policy)
+            ideal("philly/philly.csv", tenant, cluster, "restart-cost=60s policy=" + policy)
                 .figures()
                 .meanJctS();
 
