@@ -217,11 +217,13 @@ final class Index {
 
   private int memberships(Job job, long dueMs) {
     boolean settled = job.isStarted() && job.planned == 0;
-    boolean aboveMinimum = Math.max(job.live.size(), pool.ask(job)) > job.spec.minWorkers();
+    boolean resizes = settled && job.isResizable();
+    boolean shrinks = resizes && Math.max(job.live.size(), pool.ask(job)) > job.spec.minWorkers();
     boolean active = job.outcome == null && !job.cause.parks();
     return (dueMs < Spans.NEVER ? DEADLINE : 0)
         | (job.isAdmitted() && pool.policy.needsDurations() ? DRIFTING : 0)
-        | (settled && job.isResizable() ? RESIZABLE | (aboveMinimum ? SHRINKABLE : 0) : 0)
+        | (resizes ? RESIZABLE : 0)
+        | (shrinks ? SHRINKABLE : 0)
         | (settled && Displacement.safeUntilMs(pool, job) <= pool.lastRoundMs ? DISPLACEABLE : 0)
         | (job.planned > 0 ? PROMISED : 0)
         | (job.stopping > 0 ? STOPPING : 0)
