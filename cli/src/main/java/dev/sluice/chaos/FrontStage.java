@@ -46,16 +46,15 @@ final class FrontStage {
     checkpoints.subList(Math.max(1, checkpoints.size() - back), checkpoints.size()).clear();
     Checkpoint checkpoint = checkpoints.get(checkpoints.size() - 1);
     position = checkpoint.position;
-    sequencer =
-        new Sequencer(
-            checkpoint.sequencer,
-            entry ->
-                sink.write(() -> broker.journal.add(new Broker.Stamped<>(timers.nowMs(), entry))));
+    sequencer = new Sequencer(checkpoint.sequencer, this::journal);
     tracker =
         new NodeTracker(
             HEARTBEAT_TIMEOUT_MS,
             Codec.WriterSchemas.NONE,
-            report -> sequencer.accept(new Entry.Node(report), timers.nowMs()));
+            report -> {
+              journal(new Entry.Node(report));
+              sequencer.wrote(timers.nowMs());
+            });
     checkpoint.tracker.forEach(tracker::restore);
     sequencer.start(Engine.VERSION, settings, timers.nowMs());
   }
@@ -67,7 +66,7 @@ final class FrontStage {
   void run() {
     for (; position < broker.inputs.size(); position++) {
       Broker.Stamped<Object> record = broker.inputs.get(position);
-      if (record.value() instanceof Entry request) {
+      if (record.value() instanceof Entry.Request request) {
         sequencer.accept(request, timers.nowMs());
       } else if (record.value() instanceof GpuUsage usage) {
         tracker.usage(usage, record.timeMs());
@@ -94,5 +93,9 @@ final class FrontStage {
     Map<String, byte[]> offsets = new TreeMap<>(last.sequencer);
     sequencer.save(Store.in(offsets));
     checkpoints.add(new Checkpoint(position, nodes, offsets));
+  }
+
+  private void journal(Entry entry) {
+    sink.write(() -> broker.journal.add(new Broker.Stamped<>(timers.nowMs(), entry)));
   }
 }

@@ -54,7 +54,7 @@ final class SequencerOperator extends WriteBehindOperator {
       emit(journal, deployment.partition(record.key), record.key, record.value);
       sequencer.wrote(nowMs());
     } else {
-      sequencer.accept(entries.decode(record.value), nowMs());
+      sequencer.accept((Entry.Request) entries.decode(record.value), nowMs());
     }
     setAlarm(sequencer.dueMs());
   }

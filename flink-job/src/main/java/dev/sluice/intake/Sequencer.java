@@ -41,12 +41,8 @@ public final class Sequencer {
     append(new Entry.Start(engineVersion, settings.text()), nowMs);
   }
 
-  /** Writes a request or a node's report. */
-  public void accept(Entry entry, long nowMs) {
-    if (!(entry instanceof Entry.Request request)) {
-      append(entry, nowMs);
-      return;
-    }
+  /** Writes a request, chained to the one before it. */
+  public void accept(Entry.Request request, long nowMs) {
     Origin origin = request.origin();
     String partition = origin.topicId() + "/" + origin.partition();
     long previous = lastOffsets.getOrDefault(partition, -1L);

@@ -58,7 +58,7 @@ class SequencerTest {
         .containsExactly("-1 then 3", "-1 then 4", "3 then 8", "8 then 9", "4 then 5");
   }
 
-  private static Entry request(int partition, long offset) {
+  private static Entry.Request request(int partition, long offset) {
     return Samples.request(Samples.submit("j" + offset), partition, offset, -1);
   }
 }
