@@ -72,7 +72,7 @@ public final class Checker implements Consumer<HistoryRecord> {
         }
       }
       case JOB, CONTROL -> {
-        if (requests.take(entry)) {
+        if (requests.take(entry, offset, order.lostOffset())) {
           take(entry, offset);
         }
       }

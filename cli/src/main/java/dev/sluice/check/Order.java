@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 final class Order {
   private final Violations violations;
   private long offset = -1;
+  private long lostOffset = -1;
   private long seq;
   private @Nullable Decision latestOfEntry;
 
@@ -17,8 +18,14 @@ final class Order {
   void entry(long journalOffset) {
     if (journalOffset != offset + 1) {
       violations.add(journalOffset, "comes where journal offset " + (offset + 1) + " should");
+      lostOffset = journalOffset - 1;
     }
     offset = journalOffset;
+  }
+
+  /** Of the last entry that was missing, or -1. */
+  long lostOffset() {
+    return lostOffset;
   }
 
   void decision(Decision decision) {

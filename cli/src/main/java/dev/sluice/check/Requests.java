@@ -11,8 +11,10 @@ import org.jspecify.annotations.Nullable;
 final class Requests {
   private record Source(String topicId, int partition) {}
 
+  private record Taken(long offset, long journalOffset) {}
+
   private final Violations violations;
-  private final Map<Source, Long> lastTaken = new HashMap<>();
+  private final Map<Source, Taken> lastTaken = new HashMap<>();
   private @Nullable JournalEntry unanswered;
   private long unansweredOffset;
 
@@ -20,17 +22,19 @@ final class Requests {
     this.violations = violations;
   }
 
-  /** False for a repeat, and for a request that comes after a hole. */
-  boolean take(JournalEntry entry) {
+  /** False for a repeat, and after a hole, unless the journal's last loss can explain that. */
+  boolean take(JournalEntry entry, long journalOffset, long lostOffset) {
     Origin origin = entry.getOrigin();
     if (origin == null) {
       return false;
     }
     Source source = new Source(origin.getTopicId(), origin.getPartition());
-    long last = lastTaken.getOrDefault(source, -1L);
-    boolean taken = entry.getPreviousOffset() <= last && last < origin.getOffset();
+    Taken last = lastTaken.getOrDefault(source, new Taken(-1, -1));
+    boolean taken =
+        last.offset < origin.getOffset()
+            && (entry.getPreviousOffset() <= last.offset || last.journalOffset < lostOffset);
     if (taken) {
-      lastTaken.put(source, origin.getOffset());
+      lastTaken.put(source, new Taken(origin.getOffset(), journalOffset));
     }
     return taken;
   }

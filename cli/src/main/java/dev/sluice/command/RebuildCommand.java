@@ -49,6 +49,13 @@ final class RebuildCommand implements Callable<Integer> {
                 pool.unfinishedJobs(),
                 pool.seq(),
                 pool.journalOffset());
+            if (pool.decisionsLeftOut() > 0) {
+              out.println(
+                  "  Left out "
+                      + pool.decisionsLeftOut()
+                      + " decisions that rest on lost entries. A job whose submission is lost will"
+                      + " be stopped, and must be submitted again.");
+            }
           }
           out.println(
               "Start the job from the savepoint " + TextTable.plain(result.savepoint()) + ".");

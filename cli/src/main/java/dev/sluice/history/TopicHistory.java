@@ -95,18 +95,13 @@ final class TopicHistory implements History {
           return;
         }
         expected = record.offset() + 1;
+        due = passBefore(record.offset(), due, decisions, reading);
         decode(codec, record, problems)
             .ifPresent(
                 entry ->
                     reading.pass(
                         new HistoryRecord(pool, record.offset(), record.timestamp(), entry, null)));
-        while (!due.isEmpty() && due.get(0).getJournalOffset() < expected) {
-          due.forEach(
-              d ->
-                  reading.pass(
-                      new HistoryRecord(pool, d.getJournalOffset(), d.getTimeMs(), null, d)));
-          due = decisions.nextEntry();
-        }
+        due = passBefore(expected, due, decisions, reading);
         reading.step(1);
       }
       if (due.isEmpty()) {
@@ -120,6 +115,19 @@ final class TopicHistory implements History {
                 + " names");
       }
     }
+  }
+
+  /** Passes on the decisions of the entries before this one, and gives those that come next. */
+  private static List<Decision> passBefore(
+      long offset, List<Decision> first, DecisionStream rest, Reading reading) {
+    List<Decision> due = first;
+    for (; !due.isEmpty() && due.get(0).getJournalOffset() < offset; due = rest.nextEntry()) {
+      due.forEach(
+          d ->
+              reading.pass(
+                  new HistoryRecord(d.getPool(), d.getJournalOffset(), d.getTimeMs(), null, d)));
+    }
+    return due;
   }
 
   private static Optional<JournalEntry> decode(

@@ -2,7 +2,6 @@ package dev.sluice.local;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.cluster.Assignment;
 import dev.sluice.config.BadInputException;
 import dev.sluice.config.Deployment;
 import dev.sluice.config.Limits;
@@ -14,12 +13,9 @@ import dev.sluice.intake.NodeTracker;
 import dev.sluice.intake.PoolRecords;
 import dev.sluice.intake.Sequencer;
 import dev.sluice.intake.Store;
-import dev.sluice.message.Decision;
-import dev.sluice.schema.HistoryRecord;
 import dev.sluice.state.StoredPool;
 import dev.sluice.wire.Codec;
 import dev.sluice.wire.TopicReader;
-import dev.sluice.wire.Wire;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
@@ -44,15 +39,24 @@ import org.apache.flink.state.api.runtime.SavepointLoader;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.FlinkRuntimeException;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a savepoint from the journal and the stored decisions. It decides nothing, so it serves for
  * the history of any engine version, and it writes nothing to Kafka.
  */
 public final class Rebuild {
-  /** A pool as rebuilt: up to the last journal entry whose decisions are all stored. */
-  public record Pool(String name, long journalOffset, long seq, int nodes, int unfinishedJobs) {}
+  /**
+   * A pool as rebuilt: up to the last journal entry whose decisions are all stored.
+   *
+   * @param decisionsLeftOut those that rested on entries which the journal has lost
+   */
+  public record Pool(
+      String name,
+      long journalOffset,
+      long seq,
+      int nodes,
+      int unfinishedJobs,
+      long decisionsLeftOut) {}
 
   private final Deployment deployment;
   private final NodeTracker tracker;
@@ -104,7 +108,7 @@ public final class Rebuild {
   }
 
   private Pool replay(String pool, long journalEnd) throws IOException {
-    Replay replay = new Replay(pool);
+    Reenactment replay = new Reenactment(pool);
     List<String> problems = History.of(deployment, pool, History.END).read(replay).problems();
     if (!problems.isEmpty() && !deployment.get(Deployment.ACCEPT_DATA_LOSS)) {
       throw new BadInputException(
@@ -112,11 +116,9 @@ public final class Rebuild {
               + problems.get(0)
               + ". Set accept-data-loss=on to rebuild from what there is");
     }
-    replay.applyPending();
-    Engine engine = replay.engine;
+    Engine engine = replay.finish();
     new PoolRecords(Codec.WriterSchemas.NONE)
-        .rebuild(
-            engine, journalEnd, replay.assignments.values(), store(StateLayout.SCHEDULER, pool));
+        .rebuild(engine, journalEnd, replay.assignments(), store(StateLayout.SCHEDULER, pool));
     StoredPool stored = engine.stored();
     Sequencer.rebuild(stored, store(StateLayout.SEQUENCER, pool));
     engine
@@ -125,7 +127,13 @@ public final class Rebuild {
             node ->
                 tracker.rebuild(engine.storedNode(node).orElseThrow().report(), stored.timeMs()));
     var summary = requireNonNull(engine.statuses().summary().summary());
-    return new Pool(pool, engine.offset(), engine.seq(), summary.nodes(), summary.unfinishedJobs());
+    return new Pool(
+        pool,
+        engine.offset(),
+        engine.seq(),
+        summary.nodes(),
+        summary.unfinishedJobs(),
+        replay.leftOut());
   }
 
   private Store store(String uid, String key) {
@@ -194,50 +202,6 @@ public final class Rebuild {
     public void processElement(Tuple3<String, String, byte[]> record, Context context)
         throws Exception {
       getRuntimeContext().getMapState(StateLayout.records()).put(record.f1, record.f2);
-    }
-  }
-
-  /** Applies each entry together with the decisions that follow it. */
-  private static final class Replay implements Consumer<HistoryRecord>, Engine.Listener {
-    private final Map<String, Assignment> assignments = new TreeMap<>();
-    private final List<Decision> decisions = new ArrayList<>();
-    private final Engine engine;
-    private @Nullable HistoryRecord pending;
-
-    Replay(String pool) {
-      engine = new Engine(pool, this);
-    }
-
-    @Override
-    public void accept(HistoryRecord record) {
-      if (record.getEntry() == null) {
-        decisions.add(Wire.fromAvro(record.getDecision()).decision());
-      } else {
-        applyPending();
-        pending = record;
-      }
-    }
-
-    void applyPending() {
-      if (pending != null) {
-        engine.replay(
-            pending.getJournalOffset(),
-            pending.getTimeMs(),
-            Wire.ENTRY.fromAvro(pending.getEntry()),
-            decisions);
-      }
-      pending = null;
-      decisions.clear();
-    }
-
-    @Override
-    public void assigned(Assignment assignment) {
-      assignments.put(assignment.node(), assignment);
-    }
-
-    @Override
-    public void retired(String node) {
-      assignments.remove(node);
     }
   }
 }

@@ -16,6 +16,7 @@ import dev.sluice.config.Deployment;
 import dev.sluice.config.Topic;
 import dev.sluice.engine.Engine;
 import dev.sluice.intake.StopException;
+import dev.sluice.schema.Decision;
 import dev.sluice.schema.JobEvent;
 import dev.sluice.schema.Rejected;
 import java.nio.file.Path;
@@ -99,15 +100,10 @@ class LocalStackIT {
           assertThat(traffic.awaitDecided(LOSE, 1)).containsExactly("default/n");
         });
     try (var kafka = EmbeddedKafka.start(dir.resolve("kafka"), 0, Map.of());
-        var traffic = new Traffic(hasty.with(Map.of("bootstrap", kafka.bootstrap())));
-        var admin = Admin.create(Map.<String, Object>of("bootstrap.servers", kafka.bootstrap()))) {
+        var traffic = new Traffic(hasty.with(Map.of("bootstrap", kafka.bootstrap())))) {
       traffic.send(job("default", "lost"));
       traffic.send(job("default", "kept"));
-      admin
-          .deleteRecords(
-              Map.of(new TopicPartition("sluice.jobs", 0), RecordsToDelete.beforeOffset(1)))
-          .all()
-          .get();
+      deleteBefore(kafka.bootstrap(), "sluice.jobs", 1);
     }
 
     try (var stack = LocalStack.start(dir, hasty)) {
@@ -115,11 +111,41 @@ class LocalStackIT {
           .isInstanceOf(StopException.class)
           .hasMessageContainingAll("sluice.jobs-0", "accept-data-loss");
     }
-    visit(
-        hasty.with(Map.of("accept-data-loss", "on")),
-        false,
-        (stack, traffic) ->
-            assertThat(traffic.awaitDecided(ACCEPT, 1)).containsExactly("default/kept"));
+    Deployment lenient = hasty.with(Map.of("accept-data-loss", "on"));
+    try (var stack = LocalStack.start(dir, lenient);
+        var traffic = new Traffic(stack.deployment())) {
+      assertThat(traffic.awaitDecided(ACCEPT, 1)).containsExactly("default/kept");
+      traffic.assertSound();
+      // All that the journal says of the node goes, and the job's submission stays.
+      deleteBefore(
+          stack.deployment().get(Deployment.BOOTSTRAP),
+          "sluice.journal",
+          traffic.all(Topic.DECISIONS, Decision.class).stream()
+              .filter(decision -> decision.getKind() == ACCEPT)
+              .findFirst()
+              .orElseThrow()
+              .getJournalOffset());
+    }
+
+    var rebuild = new LocalStack.Options(0, false, true, Engine.VERSION);
+    assertThatThrownBy(() -> LocalStack.start(dir, hasty, rebuild))
+        .hasMessageContainingAll("are missing", "accept-data-loss");
+    try (var stack = LocalStack.start(dir, lenient, rebuild);
+        var traffic = new Traffic(stack.deployment())) {
+      stack.awaitReady(PATIENCE);
+      traffic.node("default", "m", 1);
+      assertThat(traffic.awaitDecided(PLACE, 1)).containsExactly("default/kept");
+      assertThat(traffic.repeats()).isZero();
+    }
+  }
+
+  private static void deleteBefore(String bootstrap, String topic, long offset) throws Exception {
+    try (var admin = Admin.create(Map.<String, Object>of("bootstrap.servers", bootstrap))) {
+      admin
+          .deleteRecords(Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(offset)))
+          .all()
+          .get();
+    }
   }
 
   private void visit(Deployment deployment, boolean rebuild, Visit visit) throws Exception {

@@ -5,7 +5,9 @@ import static dev.sluice.config.Setting.choice;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * A pool's settings. They reach the engine through the journal only, and can change at any time.
@@ -264,6 +266,30 @@ public final class Settings {
           }
         });
     return new Settings(text);
+  }
+
+  /**
+   * The settings in force: those configured, over those deployed. What this release cannot read was
+   * written by another, and is left out, so that a pool can always be rolled back.
+   */
+  public static Settings ofJournal(Map<String, String> deployed, Map<String, String> configured) {
+    Map<String, String> text = new TreeMap<>();
+    Stream.concat(deployed.entrySet().stream(), configured.entrySet().stream())
+        .filter(each -> isReadable(each.getKey(), each.getValue()))
+        .forEachOrdered(each -> text.put(each.getKey(), each.getValue()));
+    return new Settings(text);
+  }
+
+  private static boolean isReadable(String key, String value) {
+    try {
+      if (ALL.containsKey(key)) {
+        ALL.get(key).parse(value);
+        return true;
+      }
+      return !Quota.parse(Map.of(key, value)).isEmpty();
+    } catch (BadInputException e) {
+      return false;
+    }
   }
 
   public static boolean isKey(String key) {

@@ -19,7 +19,7 @@ import java.util.function.Supplier;
  * always gives the same decisions. Not thread-safe.
  */
 public final class Engine {
-  /** Must change with any change that could alter a decision's bytes. */
+  /** Must change with any change that could alter the bytes decided from a whole journal. */
   public static final String VERSION = "1";
 
   /** Rounds are paced for every so many nodes and unfinished jobs. */

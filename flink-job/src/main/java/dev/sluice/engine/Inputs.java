@@ -7,6 +7,7 @@ import dev.sluice.message.JobEvent;
 import dev.sluice.message.Order;
 import dev.sluice.message.Origin;
 import dev.sluice.policy.Policy;
+import dev.sluice.state.StoredPool.Taken;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -14,6 +15,8 @@ import java.util.Objects;
 
 /** Applies journal entries, and the requests in them once they are accepted. It decides nothing. */
 final class Inputs {
+  private static final Taken NOTHING = new Taken("", -1, -1);
+
   private final Pool pool;
   private final Reports reports;
 
@@ -26,6 +29,7 @@ final class Inputs {
   boolean apply(long offset, long timeMs, Entry entry) {
     long stepMs = pool.offset < 0 ? 0 : Math.max(0, timeMs - pool.timeMs);
     pool.nowMs += Math.min(stepMs, pool.settings.get(Settings.MAX_STEP_MS));
+    pool.lostOffset = offset > pool.offset + 1 ? offset - 1 : pool.lostOffset;
     pool.offset = offset;
     pool.timeMs = timeMs;
     if (entry instanceof Entry.Node node) {
@@ -33,6 +37,10 @@ final class Inputs {
     } else if (entry instanceof Entry.Tick) {
       forgetFinished();
     } else if (entry instanceof Entry.Start start) {
+      if (!start.engineVersion().equals(pool.engineVersion)) {
+        // Ticks that the last version never reached have passed for rounds that checked the nodes.
+        pool.unchecked.addAll(pool.nodes.values());
+      }
       pool.engineVersion = start.engineVersion();
       change(start.settings(), pool.configured);
     } else if (entry instanceof Entry.Request request && take(request)) {
@@ -45,14 +53,19 @@ final class Inputs {
     return false;
   }
 
-  /** Takes each record once, and none while one before it is missing: that one will come again. */
+  /**
+   * Takes each record once, and none while one before it is missing: that one will come again,
+   * unless it went with entries that the journal has lost.
+   */
   private boolean take(Entry.Request request) {
     Origin origin = request.origin();
     String partition = origin.topicId() + "/" + origin.partition();
-    long last = pool.taken.getOrDefault(partition, -1L);
-    boolean next = request.previousOffset() <= last && last < origin.offset();
+    Taken last = pool.taken.getOrDefault(partition, NOTHING);
+    boolean follows =
+        request.previousOffset() <= last.offset() || last.journalOffset() < pool.lostOffset;
+    boolean next = follows && last.offset() < origin.offset();
     if (next) {
-      pool.taken.put(partition, origin.offset());
+      pool.taken.put(partition, new Taken(partition, origin.offset(), pool.offset));
     }
     return next;
   }
@@ -125,7 +138,7 @@ final class Inputs {
     pool.changed = true;
     pool.deployed = deployed;
     pool.configured = configured;
-    if (Pool.overlay(deployed, configured).equals(pool.settings.text())) {
+    if (Settings.ofJournal(deployed, configured).text().equals(pool.settings.text())) {
       return;
     }
     boolean advised = pool.is(Settings.ADVISE_ONLY);

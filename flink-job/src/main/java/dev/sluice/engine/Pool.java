@@ -42,7 +42,8 @@ final class Pool implements PoolView {
   String engineVersion;
   Map<String, String> deployed;
   Map<String, String> configured;
-  final Map<String, Long> taken = new TreeMap<>();
+  final Map<String, StoredPool.Taken> taken = new TreeMap<>();
+  long lostOffset;
   long arrivals;
   boolean changed;
   long lastRoundMs;
@@ -94,7 +95,8 @@ final class Pool implements PoolView {
     engineVersion = stored.engineVersion();
     deployed = Limits.sorted(stored.deployed());
     configured = Limits.sorted(stored.configured());
-    stored.taken().forEach(last -> taken.put(last.partition(), last.offset()));
+    stored.taken().forEach(last -> taken.put(last.partition(), last));
+    lostOffset = stored.lostOffset();
     arrivals = stored.arrivals();
     changed = stored.changed();
     lastRoundMs = stored.lastRoundMs();
@@ -108,8 +110,6 @@ final class Pool implements PoolView {
   }
 
   StoredPool stored() {
-    List<StoredPool.Taken> last = new ArrayList<>();
-    taken.forEach((partition, at) -> last.add(new StoredPool.Taken(partition, at)));
     return new StoredPool(
         name,
         offset,
@@ -119,14 +119,15 @@ final class Pool implements PoolView {
         engineVersion,
         deployed,
         configured,
-        last,
+        List.copyOf(taken.values()),
         arrivals,
         changed,
         lastRoundMs,
         massSilenceEndedMs,
         demand.snapshot(),
         odds.snapshot(),
-        List.copyOf(pastUse.values()));
+        List.copyOf(pastUse.values()),
+        lostOffset);
   }
 
   private void restore(StoredJob stored) {
@@ -141,7 +142,7 @@ final class Pool implements PoolView {
 
   /** Builds all that is derived from nothing, as after a restore or a change of settings. */
   void derive() {
-    settings = Settings.of(overlay(deployed, configured));
+    settings = Settings.ofJournal(deployed, configured);
     policy = Policies.create(settings, this);
     placer = Placers.create(settings.placement(), board, demand, listener::flowRound);
     index = new Index(this);
@@ -270,12 +271,6 @@ final class Pool implements PoolView {
   private Team team(String team) {
     return teams.computeIfAbsent(
         team, key -> new Team(key, settings.teams().getOrDefault(key, Quota.DEFAULT)));
-  }
-
-  static Map<String, String> overlay(Map<String, String> below, Map<String, String> above) {
-    Map<String, String> all = new TreeMap<>(below);
-    all.putAll(above);
-    return all;
   }
 
   @Override

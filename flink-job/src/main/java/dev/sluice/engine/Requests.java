@@ -160,12 +160,15 @@ final class Requests {
     }
   }
 
-  /** Says what the order does, or throws. Removing an override must leave valid settings too. */
+  /** Says what the order does, or throws. */
   private String check(Order.Configure configure) {
     configure
         .unset()
         .forEach(key -> Limits.check(Settings.isKey(key), "unknown setting '" + key + "'"));
-    Settings.of(Pool.overlay(pool.deployed, configured(pool, configure)));
+    Map<String, String> all =
+        new TreeMap<>(Settings.ofJournal(pool.deployed, configured(pool, configure)).text());
+    all.putAll(configure.set());
+    Settings.of(all);
     StringJoiner changes = new StringJoiner(", ", "configured (", ")");
     configure.set().forEach((key, value) -> changes.add(key + "=" + value));
     configure.unset().forEach(key -> changes.add(key + " unset"));

@@ -5,6 +5,7 @@ import dev.sluice.config.BadInputException;
 import dev.sluice.config.Deployment;
 import dev.sluice.config.Topic;
 import dev.sluice.intake.Format;
+import dev.sluice.intake.PoolRecords;
 import dev.sluice.intake.Scheduler;
 import dev.sluice.intake.StopException;
 import dev.sluice.intake.Validator;
@@ -14,6 +15,7 @@ import dev.sluice.message.Issued;
 import dev.sluice.message.Status;
 import dev.sluice.schema.Rejected;
 import dev.sluice.wire.Codec;
+import dev.sluice.wire.TopicReader;
 import dev.sluice.wire.Wire;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -129,13 +131,20 @@ final class SchedulerOperator extends WriteBehindOperator {
               name,
               version,
               deployment.get(Deployment.ACCEPT_DATA_LOSS),
-              saved,
+              saved.isEmpty() ? PoolRecords.fresh(journalEnd()) : saved,
               schemas,
               written,
               this);
       meters =
           new PoolMetrics(
               getMetricGroup().addGroup("sluice").addGroup("pool", name), scheduler.engine());
+    }
+
+    private long journalEnd() {
+      try (var reader =
+          TopicReader.fromStart(deployment, deployment.topic(Topic.JOURNAL), partition)) {
+        return reader.endOffsets().values().stream().findAny().orElse(0L);
+      }
     }
 
     void accept(Envelope record) {

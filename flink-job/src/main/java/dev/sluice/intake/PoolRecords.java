@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A pool's state as named records, each with the fingerprint of the schema that wrote it. */
 public final class PoolRecords {
@@ -19,6 +20,7 @@ public final class PoolRecords {
   private static final String NODE = "node/";
   private static final String UNSENT = "unsent/";
   private static final String REBUILT = "rebuilt";
+  private static final String PAST = "past";
 
   private final Format<StoredPool, ?> pools;
   private final Format<StoredJob, ?> jobs;
@@ -43,7 +45,16 @@ public final class PoolRecords {
     save(engine, engine.jobs(), engine.nodes(), store);
     latest.forEach(
         assignment -> store.put(UNSENT + assignment.node(), assignments.encode(assignment)));
-    store.put(REBUILT, ByteBuffer.allocate(Long.BYTES).putLong(journalEnd).array());
+    store.put(REBUILT, bytes(journalEnd));
+  }
+
+  /** The state of a scheduler that has none, and finds so many entries in the journal. */
+  public static Map<String, byte[]> fresh(long journalEnd) {
+    return Map.of(PAST, bytes(journalEnd));
+  }
+
+  static void savePastEnd(long journalEnd, Store store) {
+    store.put(PAST, bytes(journalEnd));
   }
 
   void save(Engine engine, Collection<String> jobIds, Collection<String> nodeNames, Store store) {
@@ -61,8 +72,12 @@ public final class PoolRecords {
 
   /** The {@code journalEnd} of the last rebuild, or 0. */
   static long rebuiltAt(Map<String, byte[]> saved) {
-    byte[] offset = saved.get(REBUILT);
-    return offset == null ? 0 : ByteBuffer.wrap(offset).getLong();
+    return offset(saved.get(REBUILT));
+  }
+
+  /** The {@code journalEnd} that the scheduler found when it was {@link #fresh}, or 0. */
+  static long pastEnd(Map<String, byte[]> saved) {
+    return offset(saved.get(PAST));
   }
 
   List<Assignment> unsent(Map<String, byte[]> saved) {
@@ -71,6 +86,14 @@ public final class PoolRecords {
 
   static void markSent(Assignment assignment, Store store) {
     store.put(UNSENT + assignment.node(), null);
+  }
+
+  private static byte[] bytes(long offset) {
+    return ByteBuffer.allocate(Long.BYTES).putLong(offset).array();
+  }
+
+  private static long offset(byte @Nullable [] bytes) {
+    return bytes == null ? 0 : ByteBuffer.wrap(bytes).getLong();
   }
 
   private static <T> List<T> all(Map<String, byte[]> saved, String prefix, Format<T, ?> format) {

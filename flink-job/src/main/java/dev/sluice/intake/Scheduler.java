@@ -54,6 +54,7 @@ public final class Scheduler {
   private final Output out;
   private final PoolRecords records;
   private final long rebuiltAt;
+  private final long pastEnd;
   private final StatusBoard board;
   private final Set<String> unsavedJobs = new LinkedHashSet<>();
   private final Set<String> unsavedNodes = new LinkedHashSet<>();
@@ -78,6 +79,7 @@ public final class Scheduler {
     this.out = out;
     records = new PoolRecords(schemas);
     rebuiltAt = PoolRecords.rebuiltAt(saved);
+    pastEnd = PoolRecords.pastEnd(saved);
     board = new StatusBoard(pool);
     engine = records.load(pool, version, saved, new Changes());
     board.restore(engine.statuses());
@@ -85,8 +87,7 @@ public final class Scheduler {
     // What was written last before the state was lost is not known, so all is written again.
     if (!resent.isEmpty() || engine.offset() < rebuiltAt - 1) {
       resent.forEach(out::assigned);
-      engine.jobs().forEach(board::jobChanged);
-      engine.nodes().forEach(board::nodeChanged);
+      allChanged();
     }
   }
 
@@ -113,6 +114,7 @@ public final class Scheduler {
               + (offset - 1)
               + ". Restore them");
     }
+    boolean wasInPast = isInPast();
     if (entry instanceof Entry.Start start) {
       checkVersion(offset, start.engineVersion());
     }
@@ -126,6 +128,9 @@ public final class Scheduler {
     }
     ended.forEach(id -> board.ended(id, engine.statuses()));
     ended.clear();
+    if (wasInPast && !isInPast()) {
+      allChanged();
+    }
   }
 
   /** Stops, unless the operator has said to go on without what is lost. */
@@ -141,15 +146,33 @@ public final class Scheduler {
 
   /** Writes the statuses that are out of date. Must precede {@link #save}, which forgets them. */
   public void flushStatus() {
-    board.flush(engine.statuses(), out);
+    board.flush(
+        engine.statuses(),
+        (key, status) -> {
+          if (status == null || !isInPast()) {
+            out.status(key, status);
+          }
+        });
   }
 
   public void save(Store store) {
     records.save(engine, unsavedJobs, unsavedNodes, store);
+    PoolRecords.savePastEnd(pastEnd, store);
     resent.forEach(assignment -> PoolRecords.markSent(assignment, store));
     resent = List.of();
     unsavedJobs.clear();
     unsavedNodes.clear();
+  }
+
+  /** A stray copy of the job may be cancelled here, and its old statuses would stay as the last. */
+  private boolean isInPast() {
+    return engine.offset() < pastEnd - 1;
+  }
+
+  private void allChanged() {
+    engine.jobs().forEach(board::jobChanged);
+    engine.nodes().forEach(board::nodeChanged);
+    board.poolChanged();
   }
 
   private void checkVersion(long offset, String started) {

@@ -10,7 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Remembers whose status is out of date, so that many changes come to one record. */
 final class StatusBoard {
@@ -53,7 +55,7 @@ final class StatusBoard {
     return stale;
   }
 
-  void flush(Statuses statuses, Scheduler.Output out) {
+  void flush(Statuses statuses, BiConsumer<String, @Nullable Status> out) {
     if (!stale) {
       return;
     }
@@ -61,16 +63,16 @@ final class StatusBoard {
       String key = pool + "/job/" + id;
       Status status = statuses.job(id).orElse(null);
       if (status == null && endings.containsKey(id)) {
-        out.status(key, endings.get(id));
+        out.accept(key, endings.get(id));
       }
-      out.status(key, status);
+      out.accept(key, status);
     }
-    nodes.forEach(name -> out.status(pool + "/node/" + name, statuses.node(name).orElse(null)));
+    nodes.forEach(name -> out.accept(pool + "/node/" + name, statuses.node(name).orElse(null)));
     Map<String, Status> present = byName(statuses.teams());
     Set<String> names = new TreeSet<>(teams);
     names.addAll(present.keySet());
-    names.forEach(name -> out.status(pool + "/team/" + name, present.get(name)));
-    out.status(pool + "/pool", statuses.summary());
+    names.forEach(name -> out.accept(pool + "/team/" + name, present.get(name)));
+    out.accept(pool + "/pool", statuses.summary());
     teams = present.keySet();
     jobs.clear();
     nodes.clear();

@@ -15,6 +15,7 @@ import java.util.Map;
  * @param engineVersion of the last start entry; empty before the first
  * @param changed whether something has happened that calls for a round
  * @param massSilenceEndedMs when the pool last ceased to have too many silent nodes
+ * @param lostOffset of the last entry that the journal lacked; -1 if it has been whole
  */
 public record StoredPool(
     String name,
@@ -32,9 +33,10 @@ public record StoredPool(
     long massSilenceEndedMs,
     Demand.Snapshot demand,
     List<Odds.Tally> odds,
-    List<PastUse> pastUse) {
-  /** The last record taken from one partition of one input topic. */
-  public record Taken(String partition, long offset) {}
+    List<PastUse> pastUse,
+    long lostOffset) {
+  /** The last record taken from one partition of one input topic, and the entry that held it. */
+  public record Taken(String partition, long offset, long journalOffset) {}
 
   public static StoredPool empty(String name) {
     return new StoredPool(
@@ -53,6 +55,7 @@ public record StoredPool(
         0,
         new Demand().snapshot(),
         List.of(),
-        List.of());
+        List.of(),
+        -1);
   }
 }

@@ -4,10 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.cluster.Assignment;
+import dev.sluice.cluster.Gauge;
 import dev.sluice.cluster.NodeReport;
+import dev.sluice.engine.Engine;
 import dev.sluice.message.Decision;
 import dev.sluice.message.Entry;
 import dev.sluice.message.Issued;
+import dev.sluice.message.Order;
+import dev.sluice.message.Origin;
 import dev.sluice.message.Status;
 import dev.sluice.schema.JobEventKind;
 import dev.sluice.schema.Outcome;
@@ -74,12 +78,45 @@ class SchedulerTest implements Scheduler.Output {
         .isInstanceOf(StopException.class)
         .hasMessageContainingAll("lacks offsets 1 to 1", "accept-data-loss");
 
-    Scheduler lenient =
-        new Scheduler(
-            "default", "1", true, Map.of(), Codec.WriterSchemas.NONE, this::written, this);
+    Scheduler lenient = lenient(Map.of());
     feed(lenient, 0, 1);
     feed(lenient, 2, 3);
     assertThat(lenient.engine().offset()).isEqualTo(2);
+  }
+
+  @Test
+  void requestsGoOnAfterOneThatWasLost() {
+    Stream.of("a", "lost", "b").forEach(this::submit);
+    requests++; // A send that failed, and that a restore would repeat.
+    submit("early");
+    Scheduler before = lenient(Map.of());
+    feed(before, 0, 5);
+    feed(before, 6, 7);
+    Map<String, byte[]> checkpoint = new TreeMap<>();
+    before.save(Store.in(checkpoint));
+
+    Scheduler after = lenient(checkpoint);
+    feed(after);
+
+    assertThat(after.engine().jobs()).containsExactly("a", "b");
+  }
+
+  @Test
+  void aCopyWithoutStateWritesNoStatusUntilItHasCaughtUp() {
+    submit("a");
+    cancel("a");
+    Map<String, byte[]> state = PoolRecords.fresh(journal.size());
+    for (int offset = 0; offset < journal.size(); offset++) {
+      assertThat(statuses).isEmpty();
+      Scheduler copy = scheduler("1", state);
+      feed(copy, offset, offset + 1);
+      copy.flushStatus();
+      state = offset == 0 ? new TreeMap<>() : state;
+      copy.save(Store.in(state));
+    }
+
+    assertThat(statuses)
+        .containsExactly("default/job/a CANCELLED", "default/node/n", "default/pool");
   }
 
   @Test
@@ -124,6 +161,34 @@ class SchedulerTest implements Scheduler.Output {
     Set<Issued> once = Set.copyOf(decisions);
     feed(scheduler("2", savepoint));
     assertThat(decisions).hasSizeGreaterThan(once.size()).hasSameElementsAs(once);
+  }
+
+  @Test
+  void anUpgradeActsOnAFaultThatTheOldVersionNeverSaw() {
+    Map<String, byte[]> savepoint = savepointThenPlace();
+    Gauge fault = new Gauge("g1", Gauge.Activity.IDLE, 79, 1, 0, 0, 0);
+    journal.add(
+        new Entry.Node(new NodeReport(Samples.heartbeat("n", 2, 0), false, false, List.of(fault))));
+    journal.add(TICK);
+    start("2");
+    submit("b");
+
+    feed(scheduler("2", savepoint));
+
+    assertThat(decisions).map(Issued::decision).hasAtLeastOneElementOfType(Decision.Drain.class);
+    assertThat(placed()).containsExactly("a by 1");
+  }
+
+  @Test
+  void aRollbackLeavesOutTheSettingsThatItCannotRead() {
+    Engine engine = new Engine("default", Engine.Listener.NONE);
+    engine.replay(0, 0, new Entry.Start("2", Map.of("policy", "fifo", "novel", "on")), List.of());
+    Entry.Control theirs = configure(Map.of("policy", "oracle", "teams.red.mood", "good"));
+    engine.replay(1, 0, theirs, List.of(new Decision.Accept("", "", theirs.origin(), "")));
+    engine.step(2, 0, configure(Map.of("seed", "7")));
+    engine.step(3, 0, configure(Map.of("seed", "8", "novel", "off")));
+
+    assertThat(engine.settings().text()).isEqualTo(Map.of("policy", "fifo", "seed", "7"));
   }
 
   @Test
@@ -180,6 +245,18 @@ class SchedulerTest implements Scheduler.Output {
   private Scheduler scheduler(String version, Map<String, byte[]> saved) {
     return new Scheduler(
         "default", version, false, saved, Codec.WriterSchemas.NONE, this::written, this);
+  }
+
+  private Scheduler lenient(Map<String, byte[]> saved) {
+    return new Scheduler(
+        "default", "1", true, saved, Codec.WriterSchemas.NONE, this::written, this);
+  }
+
+  private Entry.Control configure(Map<String, String> set) {
+    return new Entry.Control(
+        new Origin("sluice.control", "id", 0, requests),
+        requests++ - 1,
+        new Order.Configure("", "", set, List.of()));
   }
 
   private Iterator<Issued> written(long seq) {
