@@ -1,7 +1,5 @@
 package dev.sluice.engine;
 
-import static java.util.Comparator.comparingInt;
-
 import dev.sluice.cluster.Grade;
 import dev.sluice.cluster.Phase;
 import dev.sluice.cluster.Slot;
@@ -13,23 +11,19 @@ import dev.sluice.message.Cause;
 import dev.sluice.message.Decision;
 import dev.sluice.policy.Turn;
 import dev.sluice.state.StoredJob;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Applies decisions, whether just made or read from a history. It decides nothing. */
 final class Effects {
-  private static final int FIRST_PORT = 20_000;
-  private static final int PORTS = 10_000;
-
   private final Pool pool;
   private final Ledger ledger;
+  private final NodeEffects nodes;
 
   Effects(Pool pool) {
     this.pool = pool;
     this.ledger = pool.ledger;
+    this.nodes = new NodeEffects(pool);
   }
 
   void apply(Decision decision) {
@@ -40,12 +34,12 @@ final class Effects {
       }
       pool.touch(job);
     } else if (decision instanceof Decision.OfNode ofNode) {
-      applyToNode(pool.node(ofNode.node()), ofNode);
+      nodes.apply(pool.node(ofNode.node()), ofNode);
     } else if (decision instanceof Decision.Advise advice && advice.cause() == Cause.IDLE) {
       pool.job(advice.job()).advisedIdle = true;
       pool.touch(pool.job(advice.job()));
     } else if (decision instanceof Decision.Advise advice) {
-      noteXids(pool.node(advice.node()), advice.devices());
+      nodes.noteXids(pool.node(advice.node()), advice.devices());
     }
   }
 
@@ -79,7 +73,7 @@ final class Effects {
       dropPromises(job);
       job.cause = Cause.NONE;
     } else if (decision instanceof Decision.Force force) {
-      job.named(force.stopped()).forEach(worker -> move(worker, Phase.FORCED, Spans.NEVER));
+      job.named(force.stopped()).forEach(worker -> pool.move(worker, Phase.FORCED, Spans.NEVER));
     } else {
       return false;
     }
@@ -146,7 +140,7 @@ final class Effects {
     job.succeeded = 0;
     job.advisedIdle = false;
     start(job, slots);
-    regroup(job, pool.seq);
+    Rendezvous.regroup(pool, job, pool.seq);
   }
 
   private void resize(Job job, List<Slot> slots, List<Worker> stopped) {
@@ -159,7 +153,7 @@ final class Effects {
     }
     job.resizedMs = pool.nowMs;
     Meters.restart(pool, job);
-    regroup(job, job.gang.attempt());
+    Rendezvous.regroup(pool, job, job.gang.attempt());
   }
 
   private void start(Job job, List<Slot> slots) {
@@ -178,40 +172,6 @@ final class Effects {
       worker.advice = pool.is(Settings.ADVISE_ONLY);
       if (worker.advice) {
         Reports.confirm(pool, worker);
-      }
-    }
-  }
-
-  /** Numbers the job's workers anew after a change of membership. */
-  private void regroup(Job job, long attempt) {
-    List<Worker> members = job.started();
-    members.sort(comparingInt(worker -> worker.slot.index()));
-    Set<String> peers = new LinkedHashSet<>();
-    for (int rank = 0; rank < members.size(); rank++) {
-      Worker worker = members.get(rank);
-      worker.rank = rank;
-      worker.task = null;
-      peers.add(worker.node.address());
-      pool.reassign(worker.node);
-    }
-    Node master = members.get(0).node;
-    boolean sameMaster = attempt == job.gang.attempt() && master.name.equals(job.gang.master());
-    int port = sameMaster ? job.gang.port() : freePort(master);
-    job.gang =
-        new StoredJob.Gang(
-            attempt, pool.seq, members.size(), master.name, port, List.copyOf(peers));
-  }
-
-  /** Each start tries another port first, since the last may linger in the kernel. */
-  private int freePort(Node master) {
-    for (long next = pool.seq; ; next++) {
-      int port = FIRST_PORT + (int) (next % PORTS);
-      boolean free = true;
-      for (Worker worker : master.workers) {
-        free &= worker.job.gang.port() != port;
-      }
-      if (free) {
-        return port;
       }
     }
   }
@@ -241,15 +201,9 @@ final class Effects {
   }
 
   private void stop(Worker worker) {
-    move(worker, Phase.STOPPING, pool.nowMs + pool.settings.get(Settings.STOP_GRACE_MS));
+    pool.move(worker, Phase.STOPPING, pool.nowMs + pool.settings.get(Settings.STOP_GRACE_MS));
     worker.gone |= worker.advice;
     Bags.leave(worker);
-  }
-
-  private void move(Worker worker, Phase phase, long deadlineMs) {
-    ledger.move(worker, phase);
-    worker.deadlineMs = deadlineMs;
-    pool.reassign(worker.node);
   }
 
   private void dropPromises(Job job) {
@@ -309,65 +263,9 @@ final class Effects {
       pool.reassign(worker.node);
       if (report != null && !report.state().hasEnded()) {
         // Its node still lists it, as one that is being retired may, so it is now a stray.
-        resurvey(worker.node);
+        nodes.resurvey(worker.node);
       }
     }
-  }
-
-  private void applyToNode(Node node, Decision.OfNode decision) {
-    boolean massSilence = NodeWatch.isMassSilence(pool);
-    if (decision instanceof Decision.Join) {
-      node.joinedIncarnation = node.heartbeat().incarnation();
-      node.lost = false;
-      movePhase(node, phase -> phase == Phase.LOST, Phase.FORCED);
-      pool.reassign(node);
-    } else if (decision instanceof Decision.Lose) {
-      node.lost = true;
-      node.silentSinceMs = pool.nowMs;
-      movePhase(node, phase -> phase != Phase.PLANNED, Phase.LOST);
-    } else if (decision instanceof Decision.Drain drain && drain.devices().isEmpty()) {
-      node.drained = drain.reason();
-    } else if (decision instanceof Decision.Drain drain) {
-      boolean fault = drain.cause() == Cause.DEVICE_FAULT;
-      drain
-          .devices()
-          .forEach(
-              uuid ->
-                  node.watch(
-                      uuid, watch -> watch.drained(drain.reason(), fault || watch.faulty())));
-      noteXids(node, fault ? drain.devices() : List.of());
-    }
-    resurvey(node);
-    if (decision instanceof Decision.Retire) {
-      ledger.withdraw(node);
-      pool.nodes.remove(node.name);
-      pool.silent.remove(node);
-      pool.unchecked.remove(node);
-      pool.reassign(node);
-    }
-    pool.massSilenceEndedMs =
-        massSilence && !NodeWatch.isMassSilence(pool) ? pool.nowMs : pool.massSilenceEndedMs;
-  }
-
-  private void resurvey(Node node) {
-    Reports.match(node);
-    ledger.survey(node);
-    node.jobs().forEach(job -> Meters.read(pool, job));
-    pool.listener.nodeChanged(node.name);
-  }
-
-  private void movePhase(Node node, Predicate<Phase> from, Phase to) {
-    node.workers.stream()
-        .filter(worker -> from.test(worker.phase))
-        .forEach(worker -> move(worker, to, Spans.NEVER));
-  }
-
-  private void noteXids(Node node, List<String> uuids) {
-    uuids.forEach(
-        uuid ->
-            node.gauge(uuid)
-                .ifPresent(gauge -> node.watch(uuid, watch -> watch.handled(gauge.xidAtMs()))));
-    pool.listener.nodeChanged(node.name);
   }
 
   private static List<String> append(List<String> list, String item) {

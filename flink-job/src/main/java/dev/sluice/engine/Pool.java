@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.cluster.Board;
 import dev.sluice.cluster.Device;
 import dev.sluice.cluster.Host;
+import dev.sluice.cluster.Phase;
 import dev.sluice.config.Limits;
 import dev.sluice.config.Quota;
 import dev.sluice.config.Setting;
@@ -200,6 +201,12 @@ final class Pool implements PoolView {
   void touch(Job job) {
     index.touch(job);
     listener.jobChanged(job.id);
+  }
+
+  void move(Worker worker, Phase phase, long deadlineMs) {
+    ledger.move(worker, phase);
+    worker.deadlineMs = deadlineMs;
+    reassign(worker.node);
   }
 
   void reassign(Node node) {
