@@ -9,9 +9,7 @@ import dev.sluice.message.Status;
 import dev.sluice.sim.Simulation;
 import dev.sluice.sim.Timers;
 import dev.sluice.wire.Codec;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -25,8 +23,8 @@ final class BackStage implements Scheduler.Output {
   private final Referee referee;
   private final Consumer<Assignment> nodes;
   private final Sink sink;
-  private final List<Checkpoint> checkpoints =
-      new ArrayList<>(List.of(new Checkpoint(0, Map.of())));
+  private final Checkpoints<Checkpoint> checkpoints =
+      new Checkpoints<>(new Checkpoint(0, Map.of()));
   private int position;
   private Scheduler scheduler;
 
@@ -41,8 +39,7 @@ final class BackStage implements Scheduler.Output {
   /** Crashes, and goes on from so many checkpoints before the latest. */
   void restore(int back) {
     sink.crash();
-    checkpoints.subList(Math.max(1, checkpoints.size() - back), checkpoints.size()).clear();
-    Checkpoint checkpoint = checkpoints.get(checkpoints.size() - 1);
+    Checkpoint checkpoint = checkpoints.rewind(back);
     position = checkpoint.position;
     scheduler =
         new Scheduler(
@@ -69,7 +66,7 @@ final class BackStage implements Scheduler.Output {
   void checkpoint() {
     scheduler.flushStatus();
     sink.flush();
-    Map<String, byte[]> state = new TreeMap<>(checkpoints.get(checkpoints.size() - 1).state);
+    Map<String, byte[]> state = new TreeMap<>(checkpoints.latest().state);
     scheduler.save(Store.in(state));
     checkpoints.add(new Checkpoint(position, state));
   }

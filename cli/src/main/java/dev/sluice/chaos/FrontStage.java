@@ -10,8 +10,6 @@ import dev.sluice.message.Entry;
 import dev.sluice.schema.GpuUsage;
 import dev.sluice.sim.Timers;
 import dev.sluice.wire.Codec;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -26,8 +24,8 @@ final class FrontStage {
   private final Broker broker;
   private final Settings settings;
   private final Sink sink;
-  private final List<Checkpoint> checkpoints =
-      new ArrayList<>(List.of(new Checkpoint(0, Map.of(), Map.of())));
+  private final Checkpoints<Checkpoint> checkpoints =
+      new Checkpoints<>(new Checkpoint(0, Map.of(), Map.of()));
   private int position;
   private NodeTracker tracker;
   private Sequencer sequencer;
@@ -43,8 +41,7 @@ final class FrontStage {
   /** Crashes, and goes on from so many checkpoints before the latest. */
   void restore(int back) {
     sink.crash();
-    checkpoints.subList(Math.max(1, checkpoints.size() - back), checkpoints.size()).clear();
-    Checkpoint checkpoint = checkpoints.get(checkpoints.size() - 1);
+    Checkpoint checkpoint = checkpoints.rewind(back);
     position = checkpoint.position;
     sequencer = new Sequencer(checkpoint.sequencer, this::journal);
     tracker =
@@ -86,7 +83,7 @@ final class FrontStage {
 
   void checkpoint() {
     sink.flush();
-    Checkpoint last = checkpoints.get(checkpoints.size() - 1);
+    Checkpoint last = checkpoints.latest();
     Map<String, Map<String, byte[]>> nodes = new TreeMap<>();
     last.tracker.forEach((node, records) -> nodes.put(node, new TreeMap<>(records)));
     tracker.save(node -> Store.in(nodes.computeIfAbsent(node, unused -> new TreeMap<>())));
