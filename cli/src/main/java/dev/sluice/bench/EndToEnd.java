@@ -10,6 +10,7 @@ import dev.sluice.schema.DecisionKind;
 import dev.sluice.sim.LiveFleet;
 import dev.sluice.sim.Physics;
 import dev.sluice.workload.NodeFile;
+import java.io.IOException;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayDeque;
@@ -18,9 +19,11 @@ import java.util.Deque;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Times the real job from a submission's being sent to its decision's being read, with simulated
@@ -32,6 +35,7 @@ public final class EndToEnd implements AutoCloseable {
   private static final int WARM_UP_FILLS = 3;
   private static final int MOST_WARM_UPS = 6;
   private static final int MEASURED_FILLS = 3;
+  private static final int METRIC_TRIES = 20;
 
   /**
    * What was measured.
@@ -39,6 +43,8 @@ public final class EndToEnd implements AutoCloseable {
    * @param placementsPerS flat out, from an empty cluster to a full one
    * @param p50Ms at the fixed rate, to the job's placement or, in a full cluster, its first word of
    *     why it waits
+   * @param p99RoundMs by the job's own metric, which is of its last 1,024 rounds; null if Flink did
+   *     not give it
    */
   public record Result(
       double placementsPerS,
@@ -46,7 +52,8 @@ public final class EndToEnd implements AutoCloseable {
       double p99Ms,
       double maxMs,
       long samples,
-      long heapMib) {}
+      long heapMib,
+      @Nullable Double p99RoundMs) {}
 
   private final Load load;
   private final LocalStack stack;
@@ -67,13 +74,14 @@ public final class EndToEnd implements AutoCloseable {
     fleet = new LiveFleet(kafka, stack.deployment().pools().get(0), Physics.FREE, this::hear);
   }
 
-  public Result run() {
+  public Result run() throws IOException {
     fleet.plug(NodeFile.uniform(load.nodes() + "x" + load.gpus()), REPORT_MS);
     await(DecisionKind.JOIN, load.nodes());
     double placementsPerS = load.waiting() > 0 ? fillWithBacklog() : fillRepeatedly();
     warmUp();
     latency.clear();
     steady("Measuring");
+    Double p99RoundMs = p99RoundMs();
     System.gc();
     long heapBytes = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     return new Result(
@@ -82,7 +90,21 @@ public final class EndToEnd implements AutoCloseable {
         latency.percentileMs(99),
         latency.percentileMs(100),
         latency.count(),
-        heapBytes >> 20);
+        heapBytes >> 20,
+        p99RoundMs);
+  }
+
+  private @Nullable Double p99RoundMs() throws IOException {
+    for (int asked = 0; asked < METRIC_TRIES; asked++) {
+      OptionalDouble micros =
+          stack.metric(stack.deployment().pools().get(0), "roundTimeMicros_p99");
+      if (micros.isPresent()) {
+        return Math.round(micros.getAsDouble() / 100) / 10.0;
+      }
+      long againMs = fleet.nowMs() + 500;
+      await(() -> fleet.nowMs() >= againMs, 0);
+    }
+    return null;
   }
 
   /** The median of several fills. */

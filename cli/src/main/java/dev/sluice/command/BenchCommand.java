@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import org.apache.commons.io.file.PathUtils;
@@ -110,14 +111,22 @@ final class BenchCommand implements Callable<Integer> {
       EndToEnd.Result result = throughKafka(load, new Deployment(settings));
       output.print(
           result,
-          new TextTable("PLACEMENTS/S", "P50 MS", "P99 MS", "MAX MS", "SAMPLES", "HEAP MIB")
+          new TextTable(
+                      "PLACEMENTS/S",
+                      "P50 MS",
+                      "P99 MS",
+                      "MAX MS",
+                      "SAMPLES",
+                      "HEAP MIB",
+                      "P99 ROUND MS")
                   .row(
                       Math.round(result.placementsPerS()),
                       result.p50Ms(),
                       result.p99Ms(),
                       result.maxMs(),
                       result.samples(),
-                      result.heapMib())
+                      result.heapMib(),
+                      Objects.toString(result.p99RoundMs(), ""))
               ::print);
     }
     return Sluice.OK;

@@ -1,11 +1,15 @@
 package dev.sluice.local;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -13,6 +17,7 @@ import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.runtime.executiongraph.AccessExecutionJobVertex;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
@@ -90,6 +95,21 @@ final class EmbeddedFlink implements AutoCloseable {
   /** Completes when the job ends, with the cause if it failed. */
   CompletableFuture<Optional<Throwable>> end() {
     return end;
+  }
+
+  /** Of the first subtask of the task whose name begins so; empty until Flink has fetched it. */
+  OptionalDouble metric(String task, String name) throws IOException {
+    AccessExecutionJobVertex vertex =
+        cluster.getExecutionGraph(job).join().getAllVertices().values().stream()
+            .filter(each -> each.getName().startsWith(task))
+            .findAny()
+            .orElseThrow();
+    String path =
+        "/jobs/%s/vertices/%s/metrics?get=0.%s".formatted(job, vertex.getJobVertexId(), name);
+    try (InputStream answer = restAddress().resolve(path).toURL().openStream()) {
+      JsonNode value = new ObjectMapper().readTree(answer).at("/0/value");
+      return value.isMissingNode() ? OptionalDouble.empty() : OptionalDouble.of(value.asDouble());
+    }
   }
 
   URI restAddress() {

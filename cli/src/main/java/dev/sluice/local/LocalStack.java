@@ -8,6 +8,7 @@ import dev.sluice.config.Spans;
 import dev.sluice.config.Topic;
 import dev.sluice.engine.Engine;
 import dev.sluice.flink.SluiceJob;
+import dev.sluice.flink.StateLayout;
 import dev.sluice.intake.StopException;
 import dev.sluice.schema.Status;
 import dev.sluice.wire.Codec;
@@ -20,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.apache.flink.util.ExceptionUtils;
@@ -110,6 +112,12 @@ public final class LocalStack implements AutoCloseable {
   /** Of Flink's REST API, which has the metrics. */
   public URI restAddress() {
     return flink.restAddress();
+  }
+
+  /** One of a pool's metrics. Flink fetches them when asked, so a first call finds none. */
+  public OptionalDouble metric(String pool, String name) throws IOException {
+    return flink.metric(
+        StateLayout.SCHEDULER, String.join(".", StateLayout.SCHEDULER, "sluice.pool", pool, name));
   }
 
   /**

@@ -11,7 +11,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.sluice.config.Deployment;
 import dev.sluice.config.Topic;
 import dev.sluice.engine.Engine;
@@ -21,6 +20,7 @@ import dev.sluice.schema.JobEvent;
 import dev.sluice.schema.Rejected;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -72,8 +72,8 @@ class LocalStackIT {
                   text -> assertThat(text).contains("sluice.jobs", "share of a GPU"),
                   text -> assertThat(text).contains("sluice.jobs", "unknown pool"),
                   text -> assertThat(text).contains("sluice.jobs", "other content"));
-          awaitMetric(stack, "a.allocatedGpus", "1.0");
-          awaitMetric(stack, "a.rejections", "1");
+          awaitMetric(stack, "allocatedGpus", 1);
+          awaitMetric(stack, "rejections", 1);
           assertThatThrownBy(() -> Rebuild.into(dir.resolve("early"), stack.deployment()))
               .hasMessageContaining("stop the scheduler first");
         });
@@ -181,23 +181,9 @@ class LocalStackIT {
     Stream.of(negative, job("c", "stray"), reused).forEach(traffic::send);
   }
 
-  private static void awaitMetric(LocalStack stack, String name, String value) throws Exception {
-    FlinkRest rest = new FlinkRest(stack.restAddress());
-    String job = rest.runningJob();
-    JsonNode scheduler =
-        rest.get(job)
-            .path("vertices")
-            .valueStream()
-            .filter(vertex -> vertex.path("name").asText().startsWith("scheduler"))
-            .findFirst()
-            .orElseThrow();
-    rest.awaitValue(
-        job
-            + "/vertices/"
-            + scheduler.path("id").asText()
-            + "/metrics?get=0.scheduler.sluice.pool."
-            + name,
-        "/0/value",
-        value);
+  private static void awaitMetric(LocalStack stack, String name, double value) {
+    await(name)
+        .atMost(PATIENCE)
+        .until(() -> stack.metric("a", name), OptionalDouble.of(value)::equals);
   }
 }
