@@ -7,7 +7,6 @@ import dev.sluice.cluster.JobSpec;
 import dev.sluice.cluster.Launch;
 import dev.sluice.cluster.OnStop;
 import dev.sluice.cluster.Shape;
-import dev.sluice.cluster.Topology;
 import dev.sluice.config.BadInputException;
 import dev.sluice.config.Limits;
 import dev.sluice.config.Names;
@@ -94,7 +93,7 @@ public final class Workloads {
           elastic
               && row.minWorkers() == row.maxWorkers()
               && row.milliPerGpu() == Shape.WHOLE
-              && row.onStop() == JobRow.OnStop.RESUME
+              && row.onStop() == OnStop.RESUME
               && row.items() == 0;
       Curve inTurn = stretch && !curves.isEmpty() ? curves.get(sends.size() % curves.size()) : null;
       JobSpec spec =
@@ -156,10 +155,6 @@ public final class Workloads {
                 BagSpec.Calculator.EARLIEST_FINISH,
                 3,
                 0);
-    Topology topology =
-        row.topology() == JobRow.Topology.ANY
-            ? Topology.PACKED
-            : Topology.valueOf(row.topology().name());
     JobSpec spec =
         new JobSpec(
             row.team(),
@@ -169,9 +164,9 @@ public final class Workloads {
             row.workers(),
             stretch ? 1 : row.minWorkers(),
             most,
-            topology,
+            row.topology(),
             List.of(),
-            OnStop.valueOf(row.onStop().name()),
+            row.onStop(),
             true,
             row.timeLimitMs(),
             0,

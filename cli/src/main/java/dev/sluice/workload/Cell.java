@@ -82,13 +82,18 @@ record Cell(Column column, Row row) {
     return parse(column.dates()::parseMs);
   }
 
+  /** Whether it is this word, in any case, spacing or punctuation. */
+  boolean says(String word) {
+    return Header.key(word).equals(Header.key(text()));
+  }
+
   <E extends Enum<E>> E choiceOr(E ifEmpty) {
     if (isEmpty()) {
       return ifEmpty;
     }
     List<String> known = new ArrayList<>();
     for (E choice : ifEmpty.getDeclaringClass().getEnumConstants()) {
-      if (Header.key(choice.name()).equals(Header.key(text()))) {
+      if (says(choice.name())) {
         return choice;
       }
       known.add(choice.name().toLowerCase(Locale.ROOT).replace('_', '-'));

@@ -1,7 +1,7 @@
 package dev.sluice.workload;
 
-import dev.sluice.workload.JobRow.OnStop;
-import dev.sluice.workload.JobRow.Topology;
+import dev.sluice.cluster.OnStop;
+import dev.sluice.cluster.Topology;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -24,7 +24,7 @@ final class JobDraft {
   int priority;
   long timeLimitMs;
   OnStop onStop = OnStop.RESUME;
-  Topology topology = Topology.ANY;
+  Topology topology = Topology.PACKED;
   String curve = "";
   int items;
   int batchSize;

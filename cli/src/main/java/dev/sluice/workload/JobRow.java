@@ -1,5 +1,7 @@
 package dev.sluice.workload;
 
+import dev.sluice.cluster.OnStop;
+import dev.sluice.cluster.Topology;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -38,21 +40,6 @@ public record JobRow(
     int items,
     int batchSize,
     OptionalLong actualWaitMs) {
-
-  /** What being stopped costs a job. */
-  public enum OnStop {
-    RESUME,
-    START_OVER,
-    NEVER
-  }
-
-  /** Where a job's workers may be, relative to each other. */
-  public enum Topology {
-    ANY,
-    SPREAD,
-    ONE_NODE,
-    ONE_RACK
-  }
 
   public JobRow {
     models = List.copyOf(models);

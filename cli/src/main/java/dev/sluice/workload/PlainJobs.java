@@ -1,5 +1,6 @@
 package dev.sluice.workload;
 
+import dev.sluice.cluster.Topology;
 import dev.sluice.workload.Header.Layout;
 
 /** Sluice's own job files, and the two traces that differ from them only in their column names. */
@@ -96,7 +97,8 @@ final class PlainJobs implements JobFormat {
     job.memoryMib = table.cell(row, "memory_mib").wholeOr(0, 0, Bounds.MEMORY_MIB);
     job.gpuMemoryMib = table.cell(row, "gpu_memory_mib").wholeOr(0, 0, Bounds.GPU_MEMORY_MIB);
     job.models = table.cell(row, "models").list();
-    job.topology = table.cell(row, "topology").choiceOr(job.topology);
+    Cell topology = table.cell(row, "topology");
+    job.topology = topology.says("any") ? Topology.PACKED : topology.choiceOr(job.topology);
     job.curve = table.cell(row, "curve").text();
   }
 

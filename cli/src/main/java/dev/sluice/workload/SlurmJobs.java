@@ -1,7 +1,7 @@
 package dev.sluice.workload;
 
+import dev.sluice.cluster.Topology;
 import dev.sluice.workload.Header.Layout;
-import dev.sluice.workload.JobRow.Topology;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -74,7 +74,7 @@ final class SlurmJobs implements JobFormat {
     }
     JobDraft job = new JobDraft(uniqueId(row, run), run.submitMs, elapsedMs);
     job.shape(nodes, tres.gpus() / nodes, 1000);
-    job.topology = nodes > 1 ? Topology.SPREAD : Topology.ANY;
+    job.topology = nodes > 1 ? Topology.SPREAD : Topology.PACKED;
     job.cpuMilli = tres.cpus() * 1000 / nodes;
     job.memoryMib = (int) (tres.memoryMib() / nodes);
     job.models = tres.models();

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.sluice.cluster.OnStop;
+import dev.sluice.cluster.Topology;
 import dev.sluice.config.BadInputException;
-import dev.sluice.workload.JobRow.OnStop;
-import dev.sluice.workload.JobRow.Topology;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -108,6 +108,22 @@ class JobFileTest {
     assertThat(workload.jobs().get(0))
         .extracting(JobRow::models, JobRow::onStop, JobRow::topology)
         .containsExactly(List.of("A100", "H100"), OnStop.START_OVER, Topology.ONE_RACK);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "packed, PACKED",
+    "any, PACKED",
+    "ANY, PACKED",
+    "'', PACKED",
+    "spread, SPREAD",
+    "one-node, ONE_NODE",
+    "One Rack, ONE_RACK"
+  })
+  void readsEverySpellingOfATopology(String spelling, Topology expected) throws IOException {
+    assertThat(read("id,submit,duration,gpus,topology\na,0,5,2," + spelling).jobs())
+        .extracting(JobRow::topology)
+        .containsExactly(expected);
   }
 
   @Test
