@@ -3,7 +3,7 @@ package dev.sluice.intake;
 import dev.sluice.config.Spans;
 
 /**
- * The heartbeat topic's own time: how far all its partitions have been read. Probes move it once a
+ * The heartbeat topic's own time: how far all its partitions have been read. Probes move it twice a
  * second, so a longer step means that the broker or the job was away, and nodes could not be heard.
  */
 final class TopicTime {
