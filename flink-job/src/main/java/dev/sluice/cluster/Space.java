@@ -212,22 +212,6 @@ public final class Space {
     return with(cpuMilli, memoryMib, newMilli, newMemory, tenants);
   }
 
-  /** What is free both here and in another view of the same node. */
-  public Space intersect(Space other) {
-    int[] newMilli = new int[milli.length];
-    int[] newMemory = new int[milli.length];
-    for (int device = 0; device < milli.length; device++) {
-      newMilli[device] = Math.min(milli[device], other.milli[device]);
-      newMemory[device] = Math.min(gpuMemoryMib[device], other.gpuMemoryMib[device]);
-    }
-    return with(
-        Math.min(cpuMilli, other.cpuMilli),
-        Math.min(memoryMib, other.memoryMib),
-        newMilli,
-        newMemory,
-        tenants);
-  }
-
   private Space add(Shape shape, int[] devices, int sign) {
     int[] newMilli = devices.length == 0 ? milli : milli.clone();
     int[] newMemory = shape.isShare() ? gpuMemoryMib.clone() : gpuMemoryMib;

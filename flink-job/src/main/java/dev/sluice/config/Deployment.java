@@ -94,13 +94,6 @@ public final class Deployment implements Serializable {
     return new Deployment(changed);
   }
 
-  /** A copy in which these keys have these values, unless they were given. */
-  public Deployment withDefaults(Map<String, String> defaults) {
-    Map<String, String> filled = new TreeMap<>(defaults);
-    filled.putAll(values);
-    return new Deployment(filled);
-  }
-
   public <T> T get(Setting<T> setting) {
     return setting.in(values);
   }

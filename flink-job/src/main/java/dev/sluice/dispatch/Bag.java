@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * The state of one job of many independent items. Items may run twice but are credited once:
  * pending, in flight, done and failed always add up to the whole.
  *
- * <p>Deciding and applying are apart. {@link #next}, {@link #overdue}, {@link #overdueWorkers} and
- * {@link #releasableWorkers} propose and change nothing; the methods that apply never choose.
+ * <p>Deciding and applying are apart. {@link #next} and {@link #overdue} propose and change
+ * nothing; the methods that apply never choose.
  */
 public final class Bag {
   /** The deadline of that which has none. */
@@ -133,10 +133,6 @@ public final class Bag {
     return pending.items();
   }
 
-  public long itemsInFlight() {
-    return spec.items() - pending.items() - itemsDone - itemsFailed;
-  }
-
   public long itemsDone() {
     return itemsDone;
   }
@@ -196,14 +192,6 @@ public final class Bag {
         .toList();
   }
 
-  /** The workers whose time to drain is up. Apply each with {@link #revoke}. */
-  public List<Long> overdueWorkers(long nowMs) {
-    return workers.values().stream()
-        .filter(worker -> worker.drainDeadlineMs() <= nowMs)
-        .map(Worker::id)
-        .toList();
-  }
-
   /** The earliest deadline of a batch or a drain, or {@link #NEVER}. */
   public long nextDeadlineMs() {
     return LongStream.concat(
@@ -211,15 +199,6 @@ public final class Bag {
             workers.values().stream().mapToLong(Worker::drainDeadlineMs))
         .min()
         .orElse(NEVER);
-  }
-
-  /** The workers that hold nothing and have nothing to come. Apply each with {@link #revoke}. */
-  public List<Long> releasableWorkers() {
-    boolean noMoreWork = pending.items() == 0 || hasFailed();
-    return workers.values().stream()
-        .filter(worker -> (noMoreWork || worker.draining()) && load(worker.id()) == 0)
-        .map(Worker::id)
-        .toList();
   }
 
   public void addWorker(long workerId, Feed feed) {

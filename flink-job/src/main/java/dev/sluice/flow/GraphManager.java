@@ -73,7 +73,7 @@ public final class GraphManager {
     return changes.graph();
   }
 
-  public ResourceNode resource(long key) {
+  ResourceNode resource(long key) {
     return topology.get(key);
   }
 

@@ -54,11 +54,10 @@ class BagTest {
     Bag bag = started(1);
     bag.drain(0, 500);
     assertThat(bag.nextDeadlineMs()).isEqualTo(500);
-    assertThat(bag.overdueWorkers(500)).containsExactly(0L);
-    assertThat(bag.releasableWorkers()).isEmpty();
+    assertThat(bag.load(0)).isPositive();
     bag.completed(5, 1);
     assertThat(bag.next()).isEmpty();
-    assertThat(bag.releasableWorkers()).containsExactly(0L);
+    assertThat(bag.load(0)).isZero();
     assertThatThrownBy(() -> bag.addWorker(3, new Feed(1, 65, 1)))
         .isInstanceOf(BadInputException.class);
   }
@@ -92,7 +91,11 @@ class BagTest {
         for (Batch late : bag.overdue(now)) {
           bag.failed(late.id());
         }
-        bag.overdueWorkers(now).forEach(bag::revoke);
+        for (Bag.Worker each : bag.snapshot().workers()) {
+          if (each.drainDeadlineMs() <= now) {
+            bag.revoke(each.id());
+          }
+        }
         Bag restored = new Bag(bag.snapshot());
         List<Batch> batches = feed(bag, now);
         assertThat(feed(restored, now)).isEqualTo(batches);
