@@ -1,6 +1,8 @@
 package dev.sluice.command;
 
 import dev.sluice.config.Limits;
+import dev.sluice.sim.Simulation;
+import dev.sluice.sim.Workloads;
 import dev.sluice.workload.NodeFile;
 import dev.sluice.workload.NodeRow;
 import java.nio.file.Path;
@@ -20,6 +22,10 @@ final class ClusterOptions {
   Optional<List<NodeRow>> nodes() {
     Limits.check(shape == null || file == null, "give --cluster or --nodes, not both");
     return Optional.ofNullable(
-        shape != null ? NodeFile.uniform(shape) : file != null ? NodeFile.read(file) : null);
+        shape != null ? NodeFile.uniform(shape) : file != null ? read(file) : null);
+  }
+
+  private static List<NodeRow> read(Path file) {
+    return NodeFile.read(file, node -> Workloads.inventory(Simulation.POOL, node));
   }
 }

@@ -96,16 +96,14 @@ public final class Workloads {
               && row.onStop() == OnStop.RESUME
               && row.items() == 0;
       Curve inTurn = stretch && !curves.isEmpty() ? curves.get(sends.size() % curves.size()) : null;
-      JobSpec spec =
+      JobEvent submit =
           named(
-              "job " + row.id(),
-              () ->
-                  spec(
-                      row,
-                      models,
-                      stretch,
-                      row.curve().isEmpty() ? inTurn : curve(row.curve(), byName)));
-      sends.add(new Scenario.Send(row.submitMs(), new JobEvent.Submit(row.id(), row.user(), spec)));
+              row.source() + ": job " + row.id(),
+              () -> {
+                Curve curve = row.curve().isEmpty() ? inTurn : curve(row.curve(), byName);
+                return new JobEvent.Submit(row.id(), row.user(), spec(row, models, stretch, curve));
+              });
+      sends.add(new Scenario.Send(row.submitMs(), submit));
     }
     return sends;
   }

@@ -1,6 +1,9 @@
 package dev.sluice.workload;
 
-/** Above these, a value in a file is taken for a mistake. */
+/**
+ * Above these, a value in a file is taken for a mistake. They are wider than the limits of a pool,
+ * which bind a simulation but not packing.
+ */
 final class Bounds {
   static final int JOB_GPUS = 100_000;
   static final int WORKERS = 100_000;

@@ -2,6 +2,7 @@ package dev.sluice.workload;
 
 import dev.sluice.cluster.OnStop;
 import dev.sluice.cluster.Topology;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -10,6 +11,7 @@ final class JobDraft {
   final String id;
   final long submitMs;
   final long durationMs;
+  long line;
   int workers = 1;
   int minWorkers = 1;
   int maxWorkers = 1;
@@ -45,7 +47,7 @@ final class JobDraft {
     this.milliPerGpu = milliPerGpu;
   }
 
-  JobRow toRow(long originMs) {
+  JobRow toRow(Path file, long originMs) {
     return new JobRow(
         id,
         submitMs - originMs,
@@ -68,6 +70,7 @@ final class JobDraft {
         curve,
         items,
         batchSize,
-        actualWaitMs);
+        actualWaitMs,
+        new JobRow.Source(file, line));
   }
 }

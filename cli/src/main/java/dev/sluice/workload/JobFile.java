@@ -32,6 +32,7 @@ public final class JobFile {
     for (Row row : Where.select(table, where)) {
       JobFormat.Outcome outcome = format.read(row);
       if (outcome instanceof JobFormat.Kept kept) {
+        kept.job().line = row.line();
         jobs.add(kept.job());
       } else if (outcome instanceof JobFormat.Skipped skip) {
         skipped.merge(skip.reason(), 1, Integer::sum);
@@ -42,7 +43,7 @@ public final class JobFile {
     }
     jobs.sort(Comparator.comparingLong(job -> job.submitMs));
     long originMs = format.dated() ? jobs.get(0).submitMs : 0;
-    return new Workload(jobs.stream().map(job -> job.toRow(originMs)).toList(), skipped);
+    return new Workload(jobs.stream().map(job -> job.toRow(file, originMs)).toList(), skipped);
   }
 
   private static JobFormat format(Table table) {

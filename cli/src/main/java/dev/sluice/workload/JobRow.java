@@ -2,6 +2,7 @@ package dev.sluice.workload;
 
 import dev.sluice.cluster.OnStop;
 import dev.sluice.cluster.Topology;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -39,7 +40,16 @@ public record JobRow(
     String curve,
     int items,
     int batchSize,
-    OptionalLong actualWaitMs) {
+    OptionalLong actualWaitMs,
+    Source source) {
+
+  /** Where a row starts, for refusals that come after the file has been read. */
+  public record Source(Path file, long line) {
+    @Override
+    public String toString() {
+      return file + ", line " + line;
+    }
+  }
 
   public JobRow {
     models = List.copyOf(models);

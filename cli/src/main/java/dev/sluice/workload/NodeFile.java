@@ -1,6 +1,7 @@
 package dev.sluice.workload;
 
 import dev.sluice.config.BadInputException;
+import dev.sluice.config.Limits;
 import dev.sluice.workload.Header.Layout;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -8,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -27,6 +29,11 @@ public final class NodeFile {
 
   /** Reads the nodes in file order. */
   public static List<NodeRow> read(Path file) {
+    return read(file, node -> {});
+  }
+
+  /** The same, for a use with limits of its own. What {@code check} refuses is given its line. */
+  public static List<NodeRow> read(Path file, Consumer<NodeRow> check) {
     Table table = Table.read(file, SLUICE, OPENB);
     boolean openb = table.layout().equals(OPENB);
     List<NodeRow> nodes = new ArrayList<>();
@@ -43,7 +50,13 @@ public final class NodeFile {
         if (earlier != null) {
           throw name.error("names the node " + full + ", as line " + earlier.line() + " does");
         }
-        nodes.add(node(table, row, full, table.cell(row, openb ? "gpu" : "gpus")));
+        NodeRow node = node(table, row, full, table.cell(row, openb ? "gpu" : "gpus"));
+        try {
+          check.accept(node);
+        } catch (BadInputException e) {
+          throw table.error(row.line(), String.valueOf(e.getMessage()));
+        }
+        nodes.add(node);
       }
     }
     return List.copyOf(nodes);
@@ -58,10 +71,10 @@ public final class NodeFile {
     }
     int count = Integer.parseInt(parts.group(1));
     int gpus = Integer.parseInt(parts.group(2));
-    if (count < 1 || count > Bounds.NODES || gpus < 1 || gpus > Bounds.NODE_GPUS) {
+    if (count < 1 || count > Bounds.NODES || gpus < 1 || gpus > Limits.DEVICES_PER_NODE) {
       throw new BadInputException(
           "The cluster %s must have 1 to %d nodes of 1 to %d GPUs"
-              .formatted(Column.quote(shape), Bounds.NODES, Bounds.NODE_GPUS));
+              .formatted(Column.quote(shape), Bounds.NODES, Limits.DEVICES_PER_NODE));
     }
     return IntStream.range(0, count)
         .mapToObj(

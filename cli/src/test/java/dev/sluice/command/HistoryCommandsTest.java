@@ -148,6 +148,39 @@ class HistoryCommandsTest {
     assertThat(err.toString()).contains(message);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      big,0,9,2049,,,     | n,8    | jobs.csv, line 3: job big: workers is 2049; it must be 1 to 2048
+      big,0,9,4104,8,,    | n,8    | jobs.csv, line 3: job big: the job's number of GPUs is 4104
+      big,0,9,1,,2049,    | n,8    | jobs.csv, line 3: job big: maxWorkers is 2049
+      big,0,9,1,,,1000001 | n,8    | jobs.csv, line 3: job big: priority is 1000001
+      big,0,9,1,,,        | n,1025 | nodes.csv, line 3: node n: the number of devices is 1025
+      big,0,9,1,,,        | a/b,8  | nodes.csv, line 3: node a/b:
+      """)
+  void whatNoPoolWouldTakeIsRefusedWithItsLine(String job, String node, String message)
+      throws IOException {
+    Files.writeString(
+        dir.resolve("jobs.csv"),
+        "id,submit,duration,gpus,gpus_per_worker,max,priority\nlater,5,9,1,,,\n" + job);
+    Files.writeString(dir.resolve("nodes.csv"), "name,gpus\nfirst,8\n" + node);
+
+    badInputIsNamed("simulate --jobs @/jobs.csv --nodes @/nodes.csv", message);
+  }
+
+  @Test
+  void packTakesLargerNodesThanAPool() throws IOException {
+    Files.writeString(dir.resolve("nodes.csv"), "name,gpus\nn,2000\n");
+    Files.writeString(
+        dir.resolve("pods.csv"), "name,cpu_milli,memory_mib,num_gpu,gpu_milli\np,1000,64,8,1000\n");
+
+    assertThat(run("pack --pods @/pods.csv --nodes @/nodes.csv --as-listed --placement best-fit"))
+        .as(err.toString())
+        .isZero();
+  }
+
   private JsonNode simulate(String options) {
     return json("simulate --jobs @/jobs.csv --speedup @/curves.csv --cluster 2x4 " + options);
   }

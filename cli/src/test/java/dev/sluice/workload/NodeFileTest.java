@@ -51,7 +51,7 @@ class NodeFileTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"8", "0x4", "8x0", "-1x4", "999999x8", "99999999999x1"})
+  @ValueSource(strings = {"8", "0x4", "8x0", "1x1025", "-1x4", "999999x8", "99999999999x1"})
   void refusesABadShape(String shape) {
     assertThatThrownBy(() -> NodeFile.uniform(shape)).isInstanceOf(BadInputException.class);
   }
