@@ -8,9 +8,15 @@ import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.sluice.config.BadInputException;
+import dev.sluice.config.Limits;
+import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
@@ -23,6 +29,7 @@ final class Disk {
   private static final ObjectMapper JSON =
       new ObjectMapper()
           .setVisibility(PropertyAccessor.FIELD, Visibility.NON_PRIVATE)
+          .setDefaultSetterInfo(JsonSetter.Value.construct(Nulls.FAIL, Nulls.FAIL))
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
 
   private Disk() {}
@@ -38,7 +45,18 @@ final class Disk {
   }
 
   static <T> Optional<T> load(Path file, Class<T> type) throws IOException {
-    return Files.exists(file) ? Optional.of(JSON.readValue(file.toFile(), type)) : Optional.empty();
+    if (!Files.exists(file)) {
+      return Optional.empty();
+    }
+    try {
+      T value = JSON.readValue(file.toFile(), type);
+      Limits.check(value != null, file + " is damaged: it holds no object");
+      return Optional.of(value);
+    } catch (JsonProcessingException | CharConversionException e) {
+      String cause =
+          e instanceof JsonProcessingException json ? json.getOriginalMessage() : e.getMessage();
+      throw new BadInputException(file + " is damaged: " + cause, e);
+    }
   }
 
   /** Empty if it is not there: files of other processes come and go. */

@@ -53,7 +53,7 @@ final class Outbox {
     this.log = log;
     this.cursor = cursor;
     this.feed = feed;
-    this.sent = NumberUtils.toLong(Disk.peek(cursor));
+    this.sent = Math.max(0, NumberUtils.toLong(Disk.peek(cursor)));
   }
 
   Path log() {

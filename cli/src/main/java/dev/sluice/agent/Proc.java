@@ -16,22 +16,29 @@ record Proc(long pid, long parent, long session, long startTicks, boolean zombie
   /** Ids and start times mean nothing after this has changed. */
   static final String BOOT_ID = Disk.peek(ROOT.resolve("sys/kernel/random/boot_id")).strip();
 
-  /** From {@code /proc/PID/stat}, or a copy of it. */
+  /** From {@code /proc/PID/stat}, or a copy of it. Empty if it is absent, unfinished or damaged. */
   static Optional<Proc> read(Path stat) {
     String line = Disk.peek(stat);
     if (!line.endsWith("\n")) {
       return Optional.empty();
     }
+    try {
+      return Optional.of(parse(line));
+    } catch (NumberFormatException | IndexOutOfBoundsException damaged) {
+      return Optional.empty();
+    }
+  }
+
+  private static Proc parse(String line) {
     // The name, in brackets, may hold anything.
     String[] fields = line.substring(line.lastIndexOf(')') + 2).split(" ", -1);
     boolean threadsGone = Long.parseLong(fields[17]) <= 1;
-    return Optional.of(
-        new Proc(
-            Long.parseLong(line.substring(0, line.indexOf(' '))),
-            Long.parseLong(fields[1]),
-            Long.parseLong(fields[3]),
-            Long.parseLong(fields[19]),
-            fields[0].matches("[ZX]") && threadsGone));
+    return new Proc(
+        Long.parseLong(line.substring(0, line.indexOf(' '))),
+        Long.parseLong(fields[1]),
+        Long.parseLong(fields[3]),
+        Long.parseLong(fields[19]),
+        fields[0].matches("[ZX]") && threadsGone);
   }
 
   /** Oldest first, so parents come before their children. */

@@ -71,9 +71,10 @@ final class Run {
     return exitCode() != null || (!isKept() && leader().filter(this::isAlive).isEmpty());
   }
 
+  /** Null until the keeper has written all of it, or if the file is damaged. */
   @Nullable Integer exitCode() {
     String text = Disk.peek(directory.resolve("exit"));
-    return text.endsWith("\n") ? Integer.valueOf(text.strip()) : null;
+    return text.matches("\\d{1,9}\n") ? Integer.valueOf(text.strip()) : null;
   }
 
   /** Whether the keeper is still there; it goes once all output is in the log. */

@@ -1,5 +1,7 @@
 package dev.sluice.agent;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import dev.sluice.config.Spans;
 import dev.sluice.schema.WorkerState;
 import java.util.List;
@@ -32,7 +34,10 @@ final class WorkerFile {
   long killAtMs = Spans.NEVER;
 
   WorkerState state = WorkerState.STARTING;
+
+  @JsonSetter(nulls = Nulls.SET)
   @Nullable Integer exitCode;
+
   String detail = "";
 
   /** No assignment names it any more; it is kept only until its output is sent. */

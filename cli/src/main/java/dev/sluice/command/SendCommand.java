@@ -9,7 +9,6 @@ import dev.sluice.config.BadInputException;
 import dev.sluice.config.Deployment;
 import dev.sluice.config.Limits;
 import dev.sluice.wire.ConfigOptions;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -67,7 +66,7 @@ final class SendCommand implements Callable<Integer> {
         file == null || file.toString().equals("-") ? System.in : Files.newInputStream(file);
     try (var connection = new Connection(deployment);
         var lines =
-            new BufferedReader(
+            new BoundedLines(
                 new InputStreamReader(
                     BOMInputStream.builder().setInputStream(in).get(), UTF_8.newDecoder()))) {
       long sent = send(lines, format, connection);
@@ -78,13 +77,13 @@ final class SendCommand implements Callable<Integer> {
     return Sluice.OK;
   }
 
-  private static long send(BufferedReader lines, TopicFormat format, Connection connection)
+  private static long send(BoundedLines lines, TopicFormat format, Connection connection)
       throws IOException {
     Deque<Future<RecordMetadata>> inFlight = new ArrayDeque<>();
     long sent = 0;
     long number = 1;
     try {
-      for (String line = lines.readLine(); line != null; number++, line = lines.readLine()) {
+      for (String line = lines.next(); line != null; number++, line = lines.next()) {
         if (!line.isBlank()) {
           SpecificRecordBase record = PlainJson.read(line, format.type());
           inFlight.add(connection.send(format.name(), TopicFormat.key(record), record));

@@ -1,50 +1,42 @@
 package dev.sluice.command;
 
+import static dev.sluice.mangle.Mangler.mangle;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sluice.cluster.Epoch;
-import dev.sluice.cluster.Heartbeat;
-import dev.sluice.cluster.WorkerReport;
+import dev.sluice.client.JobArray;
+import dev.sluice.client.PlainJson;
+import dev.sluice.client.TopicFormat;
 import dev.sluice.config.BadInputException;
 import dev.sluice.config.Deployment;
-import dev.sluice.engine.Engine;
-import dev.sluice.intake.NodeTracker;
-import dev.sluice.intake.Validator;
-import dev.sluice.message.Entry;
-import dev.sluice.message.JobEvent;
-import dev.sluice.message.Order;
-import dev.sluice.message.Origin;
+import dev.sluice.history.HistoryOptions;
+import dev.sluice.mangle.Mangler;
 import dev.sluice.schema.GpuUsage;
-import dev.sluice.schema.Reading;
-import dev.sluice.sim.RandomPool;
-import dev.sluice.sim.Simulation;
-import dev.sluice.wire.Codec;
-import dev.sluice.wire.Wire;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
-import java.util.function.Consumer;
-import org.apache.commons.lang3.ArrayUtils;
+import org.apache.commons.io.input.NullInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import picocli.CommandLine;
+import picocli.CommandLine.ParseResult;
 
 /**
- * Every decoder and file reader on damaged input, in a JVM with a small heap. A refusal is fine; a
- * crash is not.
+ * The readers of files and arguments on damaged input, in a JVM with a small heap. A refusal is
+ * fine; a crash is not.
  */
 class MangledInputIT {
   private static final int FILE_TRIES = 120;
-  private static final int RECORD_TRIES = 20_000;
+  private static final int TEXT_TRIES = 1_000;
   private static final String JOBS =
       "id,submit,duration,gpus,min,max,team,curve,time_limit\na,2024-01-31 10:00,1:00:00,2,1,4,t,net,2h\nb,2024-01-31 10:05,90,0.5,,,u,,\n";
   private static final String SIMULATE =
@@ -84,20 +76,7 @@ class MangledInputIT {
 
   @Test
   void nothingCrashes(@TempDir Path dir) throws Exception {
-    Process small =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx96m",
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                System.getProperty("java.class.path"),
-                MangledInputIT.class.getName(),
-                dir.toString())
-            .redirectErrorStream(true)
-            .start();
-
-    assertThat(new String(small.getInputStream().readAllBytes(), UTF_8)).isBlank();
-    assertThat(small.waitFor()).isZero();
+    Mangler.runInSmallHeap(MangledInputIT.class, dir);
   }
 
   /** Prints only what goes wrong. */
@@ -120,133 +99,77 @@ class MangledInputIT {
       assertThat(refused).as(command.getKey()).isPositive();
       Files.write(file, valid);
     }
-    mangleRecords(random);
+    mangleJobFiles(dir.resolve("job.yaml"));
+    mangleJson();
+    mangleArguments();
   }
 
-  /**
-   * What the validator lets through goes on through the tracker to the engine, which must take it.
-   */
-  private static void mangleRecords(SplittableRandom random) {
-    Validator validator = new Validator(new Deployment(Map.of()), Codec.WriterSchemas.NONE);
-    RandomPool draws = new RandomPool(random);
-    Engine engine = new Engine(Simulation.POOL, Engine.Listener.NONE);
-    Consumer<Entry> journal =
-        entry -> engine.step(engine.offset() + 1, 100 * engine.offset(), entry);
-    NodeTracker tracker =
-        new NodeTracker(
-            10_000, Codec.WriterSchemas.NONE, report -> journal.accept(new Entry.Node(report)));
-    journal.accept(new Entry.Start(Engine.VERSION, Map.of("jobs.limit", "200")));
-    List<Heartbeat> nodes = draws.nodes(Simulation.POOL);
-    var events = new Codec<>(dev.sluice.schema.JobEvent.class, Codec.WriterSchemas.NONE);
-    var orders = new Codec<>(dev.sluice.schema.Control.class, Codec.WriterSchemas.NONE);
-    var heartbeats = new Codec<>(dev.sluice.schema.Heartbeat.class, Codec.WriterSchemas.NONE);
-    var usages = new Codec<>(GpuUsage.class, Codec.WriterSchemas.NONE);
-    for (int i = 0; i < RECORD_TRIES; i++) {
-      Heartbeat n = draws.pick(nodes);
-      String job = "j" + random.nextInt(300);
-      try {
-        switch (i % 5) {
-          case 0 ->
-              journal.accept(
-                  validator
-                      .request(
-                          new Origin("sluice.jobs", "jobs", 0, i),
-                          mangle(
-                              events.encode(
-                                  Wire.JOB_EVENT.toAvro(
-                                      random.nextBoolean()
-                                          ? new JobEvent.Submit(job, "", draws.job())
-                                          : new JobEvent.Progress(
-                                              job, 0, new Epoch(1, 9, 2, 500)))),
-                              random))
-                      .entry());
-          case 1 ->
-              journal.accept(
-                  validator
-                      .request(
-                          new Origin("sluice.control", "control", 0, i),
-                          mangle(
-                              orders.encode(
-                                  Wire.CONTROL.toAvro(
-                                      new Order.Configure(
-                                          "",
-                                          "",
-                                          Map.of("teams.red.limit", "12", "stop-grace", "15s"),
-                                          List.of()))),
-                              random))
-                      .entry());
-          case 2 ->
-              tracker.heartbeat(
-                  validator.heartbeat(
-                      mangle(
-                          heartbeats.encode(
-                              Wire.HEARTBEAT.toAvro(
-                                  new Heartbeat(
-                                      n.pool(),
-                                      n.node(),
-                                      i,
-                                      1,
-                                      engine.seq(),
-                                      "host",
-                                      n.rack(),
-                                      n.labels(),
-                                      n.cpuMilli(),
-                                      n.memoryMib(),
-                                      n.devices(),
-                                      List.of(
-                                          new WorkerReport(
-                                              job,
-                                              0,
-                                              engine.seq(),
-                                              WorkerReport.State.RUNNING,
-                                              List.of(n.devices().get(0).uuid()),
-                                              null,
-                                              "",
-                                              ""))))),
-                          random)),
-                  100L * i);
-          case 3 ->
-              tracker.usage(
-                  validator.usage(
-                      mangle(
-                          usages.encode(
-                              new GpuUsage(
-                                  n.node(),
-                                  List.of(
-                                      new Reading(
-                                          n.devices().get(0).uuid(), 100L * i, 50, 900, 31)))),
-                          random)),
-                  100L * i);
-          default -> journal.accept(new Entry.Tick());
-        }
-      } catch (BadInputException refused) {
-        assertThat(Arrays.stream(refused.getStackTrace()))
-            .as(refused.getMessage())
-            .noneMatch(frame -> frame.getClassName().equals(Engine.class.getName()));
-      }
-    }
-    assertThat(engine.seq()).isGreaterThan(100);
+  private static void mangleJobFiles(Path file) throws IOException {
+    ParseResult nothingGiven = new CommandLine(new JobOptions()).parseArgs();
+    String job =
+        """
+        id: sweep
+        array: 0-9%2
+        workers: 2
+        gpus: 0.25
+        memory: 16G
+        time_limit: 1h30m
+        topology: one-rack
+        movable: false
+        speedup: [1, 1.9]
+        env: {SEED: 007, NAME: "a \\u00e9"}
+        items: 1000
+        lane:
+          - gpus=0,cpus=8,max-workers=4,batch-size=10
+        command: [python, 'fit.py']
+        """;
+    Mangler.feed(
+        "a job in YAML",
+        job,
+        TEXT_TRIES,
+        bytes -> JobYaml.read(Files.write(file, bytes), nothingGiven, List.of()).spec());
   }
 
-  private static byte[] mangle(byte[] valid, SplittableRandom random) {
-    byte[] bytes = valid.clone();
-    int at = random.nextInt(bytes.length);
-    switch (random.nextInt(6)) {
-      case 0 -> bytes = Arrays.copyOf(bytes, at);
-      case 1 -> bytes[at] ^= (byte) (1 << random.nextInt(8));
-      case 2 -> bytes[at] = valid[random.nextInt(valid.length)];
-      case 3 ->
-          bytes =
-              ArrayUtils.insert(
-                  at, bytes, "99999999999".substring(random.nextInt(11)).getBytes(UTF_8));
-      // In Avro, a length of a billion.
-      case 4 ->
-          bytes =
-              ArrayUtils.insert(
-                  at, bytes, (byte) 0xfe, (byte) 0xff, (byte) 0xff, (byte) 0xff, (byte) 0x07);
-      default -> bytes[at] = (byte) random.nextInt(256);
+  private static void mangleJson() throws IOException {
+    Map<String, String> lines =
+        Map.of(
+            "jobs",
+                "{'kind':'SUBMIT','job':'a','spec':{'workers':2,'speedup':[1,1.9e0],'shape':{'gpus':1,'selector':{'zone':'a'}},'movable':false,'bag':null}}",
+            "control", "{'kind':'configure','set':{'policy':'fifo'},'unset':['stop-grace']}",
+            "heartbeats",
+                "{'node':'n','incarnation':1,'counter':2,'cpuMilli':8,'memoryMib':9,'devices':[{'uuid':'d','model':'T4','memoryMib':16}]}",
+            "gpu-usage",
+                "{'node':'n','readings':[{'uuid':'d','sampledAtMs':5,'utilisationPercent':50}]}");
+    for (Map.Entry<String, String> line : new TreeMap<>(lines).entrySet()) {
+      TopicFormat format = TopicFormat.of(new Deployment(Map.of()), line.getKey());
+      Mangler.feed(
+          line.getKey(),
+          line.getValue().replace('\'', '"'),
+          TEXT_TRIES,
+          bytes -> TopicFormat.key(PlainJson.read(new String(bytes, UTF_8), format.type())));
     }
-    return bytes;
+    assertThatThrownBy(() -> PlainJson.read("[".repeat(100_000), GpuUsage.class))
+        .isInstanceOf(BadInputException.class);
+    assertThatThrownBy(
+            () ->
+                new BoundedLines(new InputStreamReader(new NullInputStream(1L << 30), UTF_8))
+                    .next())
+        .isInstanceOf(BadInputException.class);
+  }
+
+  private static void mangleArguments() throws IOException {
+    Mangler.feed(
+        "an array",
+        "1,5,10-90:10%50",
+        TEXT_TRIES / 10,
+        bytes -> JobArray.parse(new String(bytes, UTF_8)));
+    for (String time : List.of("2026-03-01T14:30+01:00", "2026-03-01", "1d2h30m1.5s")) {
+      Mangler.feed(
+          "a time",
+          time,
+          TEXT_TRIES,
+          bytes -> HistoryOptions.parseTimeMs(new String(bytes, UTF_8)));
+    }
   }
 
   private static final CommandLine SLUICE = Sluice.commandLine();
