@@ -27,11 +27,11 @@ spec:
     metrics.reporter.prometheus.factory.class: org.apache.flink.metrics.prometheus.PrometheusReporterFactory
     metrics.reporter.prometheus.port: "9249"
     taskmanager.numberOfTaskSlots: "1"
-    # The pools are on the heap; RocksDB only takes their changes at checkpoints.
+    # The pools are on the heap; RocksDB only stores their changes, and is read at a restore.
     taskmanager.memory.managed.fraction: "0.1"
     web.submit.enable: "false"
-    # A standby is cold, and takes over sooner if its compiler has less to do.
-    env.java.opts.taskmanager: "-XX:FreqInlineSize=100 -XX:InlineSmallCode=1000 -XX:Tier3DelayOn=1 -XX:Tier3DelayOff=0"
+    # A standby is cold, and takes over sooner if its compiler and collector have less to do.
+    env.java.opts.taskmanager: "-XX:+UseParallelGC -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000 -XX:Tier3DelayOn=1 -XX:Tier3DelayOff=0"
   job:
     jarURI: local:///opt/flink/usrlib/sluice-job.jar
     entryClass: dev.sluice.flink.SluiceJob

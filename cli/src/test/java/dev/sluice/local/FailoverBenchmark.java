@@ -15,6 +15,8 @@ import dev.sluice.message.JobEvent;
 import dev.sluice.message.Outcome;
 import dev.sluice.sim.JobBuilder;
 import dev.sluice.sim.Physics;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -24,6 +26,8 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -45,8 +49,6 @@ class FailoverBenchmark {
           Integer.getInteger("rate", 100),
           Integer.getInteger("seconds", 15));
   private static final Duration CHECKPOINTS = Duration.ofSeconds(5);
-  private static final List<String> FLINK_FLAGS =
-      List.of(System.getProperty("flags", "-Xmx2g").split(" "));
 
   /** Decisions heard this soon after the kill are taken for the victim's last. */
   private static final Duration IN_FLIGHT = Duration.ofSeconds(2);
@@ -56,7 +58,7 @@ class FailoverBenchmark {
   @Test
   void measure() throws Exception {
     try (var broker = new BrokerProcess(dir.resolve("kafka"), List.of("-Xmx1g"));
-        var flink = new FlinkProcesses(dir.resolve("flink"), FLINK_FLAGS)) {
+        var flink = new FlinkProcesses(dir.resolve("flink"), flinkFlags())) {
       flink.startJobManager();
       Process victim = flink.startTaskManager();
       Map<String, String> settings = new TreeMap<>(LOAD.teamSettings());
@@ -95,6 +97,15 @@ class FailoverBenchmark {
         assertThat(pool.decided(REQUEUE)).isEmpty();
       }
     }
+  }
+
+  /** Those that are deployed, unless others are asked for. */
+  private static List<String> flinkFlags() throws IOException {
+    Path manifest = Path.of(System.getProperty("sluice.home"), "k8s/scheduler.yaml");
+    Matcher deployed =
+        Pattern.compile("env.java.opts.taskmanager: \"(.*)\"").matcher(Files.readString(manifest));
+    assertThat(deployed.find()).as("%s has JVM flags", manifest).isTrue();
+    return List.of(System.getProperty("flags", "-Xmx2g " + deployed.group(1)).split(" "));
   }
 
   private static void fill(LivePool pool) {
