@@ -94,8 +94,12 @@ final class TopicHistory implements History {
         if (record.timestamp() > toMs) {
           return;
         }
-        expected = record.offset() + 1;
-        due = passBefore(record.offset(), due, decisions, reading);
+        expected = record.offset();
+        due = passBefore(expected, due, decisions, reading);
+        if (due.isEmpty()) {
+          break;
+        }
+        expected++;
         decode(codec, record, problems)
             .ifPresent(
                 entry ->
@@ -113,19 +117,23 @@ final class TopicHistory implements History {
                 + ", which seq "
                 + due.get(0).getSeq()
                 + " names");
+        passBefore(Long.MAX_VALUE, due, decisions, reading);
       }
     }
   }
 
   /** Passes on the decisions of the entries before this one, and gives those that come next. */
-  private static List<Decision> passBefore(
+  private List<Decision> passBefore(
       long offset, List<Decision> first, DecisionStream rest, Reading reading) {
     List<Decision> due = first;
     for (; !due.isEmpty() && due.get(0).getJournalOffset() < offset; due = rest.nextEntry()) {
-      due.forEach(
-          d ->
-              reading.pass(
-                  new HistoryRecord(d.getPool(), d.getJournalOffset(), d.getTimeMs(), null, d)));
+      due.stream()
+          .filter(d -> d.getTimeMs() <= toMs)
+          .forEach(
+              d ->
+                  reading.pass(
+                      new HistoryRecord(
+                          d.getPool(), d.getJournalOffset(), d.getTimeMs(), null, d)));
     }
     return due;
   }

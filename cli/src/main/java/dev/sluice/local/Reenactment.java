@@ -4,6 +4,7 @@ import dev.sluice.cluster.Assignment;
 import dev.sluice.engine.Engine;
 import dev.sluice.message.Decision;
 import dev.sluice.message.Entry;
+import dev.sluice.message.Order;
 import dev.sluice.message.Origin;
 import dev.sluice.schema.HistoryRecord;
 import dev.sluice.state.StoredJob;
@@ -26,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 final class Reenactment implements Consumer<HistoryRecord>, Engine.Listener {
   /** Stands in for a decision that is left out, since nodes would ignore a seq used twice. */
   private static final Decision NOTHING = new Decision.Ignore("", "", new Origin("", "", 0, 0), "");
+
+  private static final Order NO_ORDER = new Order.Configure("", "", Map.of(), List.of());
 
   private final Map<String, Assignment> assignments = new TreeMap<>();
   private final List<Decision> decisions = new ArrayList<>();
@@ -56,6 +59,11 @@ final class Reenactment implements Consumer<HistoryRecord>, Engine.Listener {
     } else {
       applyPending();
       whole = false;
+      if (decision instanceof Decision.Answer answer) {
+        // The request may still be on its topic, and must not take effect a second time.
+        Entry standIn = new Entry.Control(answer.origin(), -1, NO_ORDER);
+        engine.replay(engine.offset(), record.getTimeMs(), standIn, List.of());
+      }
       salvage(engine.offset(), record.getTimeMs(), new Entry.Tick(), decision);
     }
   }

@@ -7,6 +7,7 @@ import static dev.sluice.schema.DecisionKind.IGNORE;
 import static dev.sluice.schema.DecisionKind.JOIN;
 import static dev.sluice.schema.DecisionKind.LOSE;
 import static dev.sluice.schema.DecisionKind.PLACE;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -14,11 +15,16 @@ import static org.awaitility.Awaitility.await;
 import dev.sluice.config.Deployment;
 import dev.sluice.config.Topic;
 import dev.sluice.engine.Engine;
+import dev.sluice.history.History;
 import dev.sluice.intake.StopException;
 import dev.sluice.schema.Decision;
+import dev.sluice.schema.HistoryRecord;
 import dev.sluice.schema.JobEvent;
 import dev.sluice.schema.Rejected;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.stream.Stream;
@@ -137,6 +143,36 @@ class LocalStackIT {
       assertThat(traffic.awaitDecided(PLACE, 1)).containsExactly("default/kept");
       assertThat(traffic.repeats()).isZero();
     }
+
+    loseTheWholeJournal(lenient);
+    try (var stack = LocalStack.start(dir, lenient, rebuild);
+        var traffic = new Traffic(stack.deployment())) {
+      stack.awaitReady(PATIENCE);
+      traffic.send(job("default", "after"));
+      assertThat(traffic.awaitDecided(ACCEPT, 2)).containsExactly("default/kept", "default/after");
+      assertThat(traffic.repeats()).isZero();
+    }
+  }
+
+  /** In two steps, after each of which the history is its decisions and nothing else. */
+  private void loseTheWholeJournal(Deployment stopped) throws Exception {
+    try (var kafka = EmbeddedKafka.start(dir.resolve("kafka"), 0, Map.of())) {
+      Deployment deployment = stopped.with(Map.of("bootstrap", kafka.bootstrap()));
+      List<HistoryRecord> decisions = history(deployment);
+      decisions.removeIf(record -> record.getDecision() == null);
+      long undecided = decisions.get(decisions.size() - 1).getJournalOffset() + 1;
+      long end = requireNonNull(Rebuild.journalEnds(deployment).get("default"));
+      for (long offset : List.of(undecided, end)) {
+        deleteBefore(kafka.bootstrap(), "sluice.journal", offset);
+        assertThat(history(deployment)).isEqualTo(decisions);
+      }
+    }
+  }
+
+  private static List<HistoryRecord> history(Deployment deployment) throws IOException {
+    List<HistoryRecord> records = new ArrayList<>();
+    History.of(deployment, "default", History.END).read(records::add);
+    return records;
   }
 
   private static void deleteBefore(String bootstrap, String topic, long offset) throws Exception {

@@ -3,7 +3,9 @@ package dev.sluice.local;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.engine.Engine;
+import dev.sluice.message.Decision.Answer;
 import dev.sluice.message.JobEvent;
+import dev.sluice.message.Origin;
 import dev.sluice.schema.Decision;
 import dev.sluice.schema.DecisionKind;
 import dev.sluice.schema.HistoryRecord;
@@ -76,6 +78,17 @@ class ReenactmentTest {
     assertThat(engine.jobs())
         .filteredOn(id -> engine.storedJob(id).orElseThrow().outcome() == null)
         .containsExactlyElementsOf(unfinished);
+    for (Decision decision : decisions) {
+      if (Wire.fromAvro(decision).decision() instanceof Answer answer) {
+        Origin origin = answer.origin();
+        assertThat(engine.stored().taken())
+            .as("%s must not be read again", origin)
+            .anyMatch(
+                taken ->
+                    taken.partition().equals(origin.topicId() + "/" + origin.partition())
+                        && taken.offset() >= origin.offset());
+      }
+    }
 
     // The job starts, and hears from its nodes: every entry that the history has, once more.
     for (HistoryRecord record : history) {
