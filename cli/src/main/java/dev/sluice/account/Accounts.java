@@ -76,9 +76,7 @@ public final class Accounts implements Consumer<HistoryRecord> {
 
   /** The settings now in force, without defaults. */
   public Map<String, String> settings() {
-    Map<String, String> settings = new TreeMap<>(deployed);
-    settings.putAll(configured);
-    return settings;
+    return Settings.ofJournal(deployed, configured).text();
   }
 
   private void accepted(long nowMs) {
