@@ -68,6 +68,6 @@ final class Inheritance {
     lost.accept(
         "the engine version before this one stopped without writing seq "
             + (seq + 1)
-            + ". Run that version again and stop it with a savepoint");
+            + ". Rebuild with that version, run it, and stop it with a savepoint");
   }
 }

@@ -202,6 +202,25 @@ class SchedulerTest implements Scheduler.Output {
   }
 
   @Test
+  void theOldVersionRebuiltWritesWhatItLeftUnwritten() {
+    Map<String, byte[]> checkpoint = savepointThenPlace();
+    List<Issued> made = List.copyOf(decisions);
+    Engine lastWhole = scheduler("1", checkpoint).engine();
+    decisions.removeIf(each -> each.seq() > lastWhole.seq());
+    start("2");
+    Map<String, byte[]> rebuilt = new TreeMap<>();
+    new PoolRecords(Codec.WriterSchemas.NONE)
+        .rebuild(lastWhole, journal.size(), List.of(), Store.in(rebuilt));
+    start("1");
+    submit("b");
+
+    feed(scheduler("1", rebuilt));
+
+    assertThat(decisions).startsWith(made.toArray(Issued[]::new));
+    assertThat(placed()).containsExactly("a by 1", "b by 1");
+  }
+
+  @Test
   void aForgottenJobsEndingPrecedesItsTombstone() {
     journal.add(new Entry.Start("1", Map.of("finished.keep-for", "1s")));
     journal.add(Samples.request(Samples.submit("a"), 0, requests, requests++ - 1));
