@@ -59,7 +59,7 @@ final class Inputs {
    */
   private boolean take(Entry.Request request) {
     Origin origin = request.origin();
-    String partition = origin.topicId() + "/" + origin.partition();
+    String partition = origin.partitionKey();
     Taken last = pool.taken.getOrDefault(partition, NOTHING);
     boolean follows =
         request.previousOffset() <= last.offset() || last.journalOffset() < pool.lostOffset;

@@ -44,7 +44,7 @@ public final class Sequencer {
   /** Writes a request, chained to the one before it. */
   public void accept(Entry.Request request, long nowMs) {
     Origin origin = request.origin();
-    String partition = origin.topicId() + "/" + origin.partition();
+    String partition = origin.partitionKey();
     long previous = lastOffsets.getOrDefault(partition, -1L);
     // After a rebuild the inputs are read from their beginning, and most are journaled already.
     if (origin.offset() > previous) {
