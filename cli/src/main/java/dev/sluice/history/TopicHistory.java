@@ -97,6 +97,7 @@ final class TopicHistory implements History {
         expected = record.offset();
         due = passBefore(expected, due, decisions, reading);
         if (due.isEmpty()) {
+          // The decisions ended within a gap, so this entry counts as undecided.
           break;
         }
         expected++;
