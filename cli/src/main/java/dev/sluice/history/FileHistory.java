@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.SeekableFileInput;
 import org.apache.avro.specific.SpecificDatumReader;
@@ -68,13 +67,14 @@ final class FileHistory implements History {
 
   @Override
   public Summary read(Consumer<HistoryRecord> each) throws IOException {
+    long fileBytes = Files.size(file);
     try (var input = new SeekableFileInput(file.toFile());
         var reader = open(input);
-        var reading = new Reading(each, input.length())) {
+        var reading = new Reading(each, fileBytes)) {
       Set<String> unfinished = new HashSet<>(pools);
       long position = 0;
       for (long count = 0; !unfinished.isEmpty(); count++) {
-        HistoryRecord record = next(reader);
+        HistoryRecord record = next(reader, fileBytes);
         if (record == null) {
           reading.problem(file + " is cut off or damaged after " + count + " records");
           break;
@@ -83,7 +83,7 @@ final class FileHistory implements History {
           checkEnd(
               record,
               count,
-              reader.previousSync() < input.length() || next(reader) != null,
+              reader.previousSync() < fileBytes || next(reader, fileBytes) != null,
               reading);
           break;
         }
@@ -119,17 +119,25 @@ final class FileHistory implements History {
   private DataFileReader<HistoryRecord> open(SeekableFileInput input) {
     try {
       return new DataFileReader<>(input, new SpecificDatumReader<>(HistoryRecord.class));
-    } catch (IOException | AvroRuntimeException e) {
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      // Avro allocates whatever length the header claims, and a true header is small.
       throw new BadInputException(file + ": is not a history file; `sluice export` writes one", e);
     }
   }
 
   /** Null at the end, and where the bytes stop making sense. */
-  private static @Nullable HistoryRecord next(DataFileReader<HistoryRecord> reader) {
+  private static @Nullable HistoryRecord next(
+      DataFileReader<HistoryRecord> reader, long fileBytes) {
     try {
       return reader.hasNext() ? reader.next() : null;
     } catch (RuntimeException e) {
       return null;
+    } catch (OutOfMemoryError e) {
+      // A block that claims more than the file is damage. Otherwise the heap really is full.
+      if (reader.getBlockSize() > fileBytes) {
+        return null;
+      }
+      throw e;
     }
   }
 }

@@ -99,9 +99,24 @@ class MangledInputIT {
       assertThat(refused).as(command.getKey()).isPositive();
       Files.write(file, valid);
     }
+    inflateEveryLength(dir);
     mangleJobFiles(dir.resolve("job.yaml"));
     mangleJson();
     mangleArguments();
+  }
+
+  /** Skips what follows a run of text, as most of the header's long schema does. */
+  private static void inflateEveryLength(Path dir) throws IOException {
+    Path file = dir.resolve("history");
+    byte[] valid = Files.readAllBytes(file);
+    int textRun = 0;
+    for (int at = 0; at < valid.length; at++) {
+      if (textRun < 64) {
+        Files.write(file, Mangler.withHugeLength(valid, at));
+        run("audit --check-only @/history", dir);
+      }
+      textRun = valid[at] >= ' ' ? textRun + 1 : 0;
+    }
   }
 
   private static void mangleJobFiles(Path file) throws IOException {

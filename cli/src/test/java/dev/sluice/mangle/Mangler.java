@@ -91,13 +91,14 @@ public final class Mangler {
           bytes =
               ArrayUtils.insert(
                   at, bytes, "99999999999".substring(random.nextInt(11)).getBytes(UTF_8));
-      // In Avro, a length of a billion.
-      case 4 ->
-          bytes =
-              ArrayUtils.insert(
-                  at, bytes, (byte) 0xfe, (byte) 0xff, (byte) 0xff, (byte) 0xff, (byte) 0x07);
+      case 4 -> bytes = withHugeLength(bytes, at);
       default -> bytes[at] = (byte) random.nextInt(256);
     }
     return bytes;
+  }
+
+  /** Inserts what Avro reads as a length of a billion. */
+  public static byte[] withHugeLength(byte[] valid, int at) {
+    return ArrayUtils.insert(at, valid, HexFormat.of().parseHex("feffffff07"));
   }
 }
