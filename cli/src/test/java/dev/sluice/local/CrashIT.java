@@ -102,8 +102,10 @@ class CrashIT {
         killTheJobManager(jobManager);
         killTheBroker(broker);
         startASecondCopy();
-        upgradeAndRescale();
-        loseTheCheckpointsAndRollBack();
+        Path nextJar = NextVersion.addTo(JOB_JAR, dir.resolve("next.jar"));
+        upgradeAndRescale(nextJar);
+        loseTheCheckpoints(nextJar);
+        rollBack();
 
         assertEveryJobRanToItsEnd();
         assertTheAuditIsClean();
@@ -202,21 +204,35 @@ class CrashIT {
     rest.cancel(copy);
   }
 
-  private void upgradeAndRescale() throws Exception {
-    Path jar = NextVersion.addTo(JOB_JAR, dir.resolve("next.jar"));
-    String savepoint = rest.stopWithSavepoint(job);
-    job = flink.run(jar, config, "-c", NextVersion.class.getName(), "-p", "1", "-s", savepoint);
+  private void upgradeAndRescale(Path nextJar) throws Exception {
+    runNextVersion(nextJar, rest.stopWithSavepoint(job));
     awaitService("upgraded");
   }
 
-  private void loseTheCheckpointsAndRollBack() throws Exception {
+  /** A cancellation can cut a round in half, which only the same version can complete. */
+  private void loseTheCheckpoints(Path nextJar) throws Exception {
     rest.cancel(job);
     Checkpoints.delete(flink.checkpoints().directory());
-    String savepoint = dir.resolve("rebuilt").toString();
-    sluice("rebuild", savepoint);
+    String savepoint = rebuild("rebuilt");
     awaitOutage();
-    job = flink.run(JOB_JAR, config, "-p", "2", "-s", savepoint);
+    runNextVersion(nextJar, savepoint);
     awaitService("rebuilt");
+  }
+
+  private void rollBack() throws Exception {
+    rest.stopWithSavepoint(job);
+    job = flink.run(JOB_JAR, config, "-p", "2", "-s", rebuild("rolled-back"));
+    awaitService("rolled-back");
+  }
+
+  private void runNextVersion(Path jar, String savepoint) throws Exception {
+    job = flink.run(jar, config, "-c", NextVersion.class.getName(), "-p", "1", "-s", savepoint);
+  }
+
+  private String rebuild(String name) {
+    String savepoint = dir.resolve(name).toString();
+    sluice("rebuild", savepoint);
+    return savepoint;
   }
 
   private void assertEveryJobRanToItsEnd() {

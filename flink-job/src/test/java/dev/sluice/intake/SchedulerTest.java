@@ -78,7 +78,7 @@ class SchedulerTest implements Scheduler.Output {
         .isInstanceOf(StopException.class)
         .hasMessageContainingAll("lacks offsets 1 to 1", "accept-data-loss");
 
-    Scheduler lenient = lenient(Map.of());
+    Scheduler lenient = lenient("1", Map.of());
     feed(lenient, 0, 1);
     feed(lenient, 2, 3);
     assertThat(lenient.engine().offset()).isEqualTo(2);
@@ -89,13 +89,13 @@ class SchedulerTest implements Scheduler.Output {
     Stream.of("a", "lost", "b").forEach(this::submit);
     requests++; // A send that failed, and that a restore would repeat.
     submit("early");
-    Scheduler before = lenient(Map.of());
+    Scheduler before = lenient("1", Map.of());
     feed(before, 0, 5);
     feed(before, 6, 7);
     Map<String, byte[]> checkpoint = new TreeMap<>();
     before.save(Store.in(checkpoint));
 
-    Scheduler after = lenient(checkpoint);
+    Scheduler after = lenient("1", checkpoint);
     feed(after);
 
     assertThat(after.engine().jobs()).containsExactly("a", "b");
@@ -208,9 +208,7 @@ class SchedulerTest implements Scheduler.Output {
     Engine lastWhole = scheduler("1", checkpoint).engine();
     decisions.removeIf(each -> each.seq() > lastWhole.seq());
     start("2");
-    Map<String, byte[]> rebuilt = new TreeMap<>();
-    new PoolRecords(Codec.WriterSchemas.NONE)
-        .rebuild(lastWhole, journal.size(), List.of(), Store.in(rebuilt));
+    Map<String, byte[]> rebuilt = rebuilt(lastWhole);
     start("1");
     submit("b");
 
@@ -218,6 +216,35 @@ class SchedulerTest implements Scheduler.Output {
 
     assertThat(decisions).startsWith(made.toArray(Issued[]::new));
     assertThat(placed()).containsExactly("a by 1", "b by 1");
+  }
+
+  @Test
+  void halfARoundStopsAnotherVersionUntilItsOwnHasCompletedIt() {
+    Map<String, byte[]> savepoint = savepointThenHalfARound();
+    start("2");
+    assertThatThrownBy(() -> feed(scheduler("2", savepoint)))
+        .isInstanceOf(StopException.class)
+        .hasMessageContaining("without writing seq " + (decisions.size() + 1));
+
+    Map<String, byte[]> rebuilt = rebuilt(scheduler("1", savepoint).engine());
+    start("1");
+    feed(scheduler("1", rebuilt));
+
+    assertThat(placed().distinct()).containsExactly("a by 1", "b by 1");
+  }
+
+  @Test
+  void halfARoundIsKeptIfTheLossIsAccepted() {
+    Map<String, byte[]> savepoint = savepointThenHalfARound();
+    start("2");
+    journal.add(TICK);
+
+    feed(lenient("2", savepoint));
+
+    assertThat(placed()).containsExactly("a by 1", "b by 2");
+    assertThat(decisions)
+        .map(Issued::seq)
+        .isEqualTo(LongStream.rangeClosed(1, decisions.size()).boxed().toList());
   }
 
   @Test
@@ -245,6 +272,27 @@ class SchedulerTest implements Scheduler.Output {
     return savepoint;
   }
 
+  /** One round places a and b, and only the first placement is written. */
+  private Map<String, byte[]> savepointThenHalfARound() {
+    Scheduler old = scheduler("1", Map.of());
+    feed(old);
+    Map<String, byte[]> savepoint = new TreeMap<>();
+    old.save(Store.in(savepoint));
+    journal.add(Samples.request(Samples.submit("a"), 0, requests, requests++ - 1));
+    submit("b");
+    feed(old);
+    decisions.remove(decisions.size() - 1);
+    assertThat(decisions.get(decisions.size() - 1).last()).isFalse();
+    return savepoint;
+  }
+
+  private Map<String, byte[]> rebuilt(Engine engine) {
+    Map<String, byte[]> state = new TreeMap<>();
+    new PoolRecords(Codec.WriterSchemas.NONE)
+        .rebuild(engine, journal.size(), List.of(), Store.in(state));
+    return state;
+  }
+
   private void start(String version) {
     journal.add(new Entry.Start(version, Map.of()));
   }
@@ -266,9 +314,9 @@ class SchedulerTest implements Scheduler.Output {
         "default", version, false, saved, Codec.WriterSchemas.NONE, this::written, this);
   }
 
-  private Scheduler lenient(Map<String, byte[]> saved) {
+  private Scheduler lenient(String version, Map<String, byte[]> saved) {
     return new Scheduler(
-        "default", "1", true, saved, Codec.WriterSchemas.NONE, this::written, this);
+        "default", version, true, saved, Codec.WriterSchemas.NONE, this::written, this);
   }
 
   private Entry.Control configure(Map<String, String> set) {
