@@ -99,9 +99,9 @@ class CrashIT {
 
         killTheTaskManager(taskManager);
         sluice("configure", "--pool=a", "--set=policy=elastic-tiresias");
+        startASecondCopy();
         killTheJobManager(jobManager);
         killTheBroker(broker);
-        startASecondCopy();
         Path nextJar = NextVersion.addTo(JOB_JAR, dir.resolve("next.jar"));
         upgradeAndRescale(nextJar);
         loseTheCheckpoints(nextJar);
@@ -175,6 +175,17 @@ class CrashIT {
     assertThat(rest.get(job + "/checkpoints").at("/counts/restored").asInt()).isPositive();
   }
 
+  /** It has no state, so it decides the whole journal again while the first goes on. */
+  private void startASecondCopy() throws Exception {
+    int repeats = traffic.repeats();
+    String copy = flink.run(JOB_JAR, config, "-p", "1");
+    int decisions = traffic.decisions().size();
+    pools.get(0).await("the copy's decisions", () -> traffic.repeats() >= repeats + decisions);
+    awaitService("two-copies");
+    assertThat(rest.get("/overview").path("jobs-running").asInt()).isEqualTo(2);
+    rest.cancel(copy);
+  }
+
   /** This cluster has no high availability, so the job is started from its last checkpoint. */
   private void killTheJobManager(Process victim) throws Exception {
     Jvms.kill(victim);
@@ -191,17 +202,6 @@ class CrashIT {
     awaitOutage();
     broker.restart();
     awaitService("broker-killed");
-  }
-
-  /** It has no state, so it decides the whole journal again while the first goes on. */
-  private void startASecondCopy() throws Exception {
-    int repeats = traffic.repeats();
-    String copy = flink.run(JOB_JAR, config, "-p", "1");
-    int decisions = traffic.decisions().size();
-    pools.get(0).await("the copy's decisions", () -> traffic.repeats() >= repeats + decisions);
-    awaitService("two-copies");
-    assertThat(rest.get("/overview").path("jobs-running").asInt()).isEqualTo(2);
-    rest.cancel(copy);
   }
 
   private void upgradeAndRescale(Path nextJar) throws Exception {
