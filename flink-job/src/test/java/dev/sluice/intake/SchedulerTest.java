@@ -148,15 +148,13 @@ class SchedulerTest implements Scheduler.Output {
 
   @Test
   void anUpgradeKeepsWhatTheOldVersionDecidedAndAnswersWhatItDidNot() {
-    Map<String, byte[]> savepoint = savepointThenPlace();
+    Map<String, byte[]> savepoint = savepointThenPlace("a");
     submit("b");
     start("2");
     journal.add(TICK);
     feed(scheduler("2", savepoint));
     assertThat(placed()).containsExactly("a by 1", "b by 2");
-    assertThat(decisions)
-        .map(Issued::seq)
-        .isEqualTo(LongStream.rangeClosed(1, decisions.size()).boxed().toList());
+    assertEachSeqIsWrittenOnceInOrder();
 
     Set<Issued> once = Set.copyOf(decisions);
     feed(scheduler("2", savepoint));
@@ -165,7 +163,7 @@ class SchedulerTest implements Scheduler.Output {
 
   @Test
   void anUpgradeActsOnAFaultThatTheOldVersionNeverSaw() {
-    Map<String, byte[]> savepoint = savepointThenPlace();
+    Map<String, byte[]> savepoint = savepointThenPlace("a");
     Gauge fault = new Gauge("g1", Gauge.Activity.IDLE, 79, 1, 0, 0, 0);
     journal.add(
         new Entry.Node(new NodeReport(Samples.heartbeat("n", 2, 0), false, false, List.of(fault))));
@@ -193,7 +191,7 @@ class SchedulerTest implements Scheduler.Output {
 
   @Test
   void anUpgradeRefusesAHoleInTheOldVersionsDecisions() {
-    Map<String, byte[]> savepoint = savepointThenPlace();
+    Map<String, byte[]> savepoint = savepointThenPlace("a");
     decisions.removeIf(each -> each.decision() instanceof Decision.Accept);
     start("2");
     assertThatThrownBy(() -> feed(scheduler("2", savepoint)))
@@ -203,7 +201,7 @@ class SchedulerTest implements Scheduler.Output {
 
   @Test
   void theOldVersionRebuiltWritesWhatItLeftUnwritten() {
-    Map<String, byte[]> checkpoint = savepointThenPlace();
+    Map<String, byte[]> checkpoint = savepointThenPlace("a");
     List<Issued> made = List.copyOf(decisions);
     Engine lastWhole = scheduler("1", checkpoint).engine();
     decisions.removeIf(each -> each.seq() > lastWhole.seq());
@@ -242,15 +240,13 @@ class SchedulerTest implements Scheduler.Output {
     feed(lenient("2", savepoint));
 
     assertThat(placed()).containsExactly("a by 1", "b by 2");
-    assertThat(decisions)
-        .map(Issued::seq)
-        .isEqualTo(LongStream.rangeClosed(1, decisions.size()).boxed().toList());
+    assertEachSeqIsWrittenOnceInOrder();
   }
 
   @Test
   void aForgottenJobsEndingPrecedesItsTombstone() {
     journal.add(new Entry.Start("1", Map.of("finished.keep-for", "1s")));
-    journal.add(Samples.request(Samples.submit("a"), 0, requests, requests++ - 1));
+    submitWithoutTick("a");
     cancel("a");
     journal.addAll(Collections.nCopies(5, TICK));
     Scheduler scheduler = scheduler("1", Map.of());
@@ -262,25 +258,21 @@ class SchedulerTest implements Scheduler.Output {
             "default/job/a CANCELLED", "default/job/a gone", "default/node/n", "default/pool");
   }
 
-  private Map<String, byte[]> savepointThenPlace() {
+  /** The jobs are placed in one round. */
+  private Map<String, byte[]> savepointThenPlace(String... jobs) {
     Scheduler old = scheduler("1", Map.of());
     feed(old);
     Map<String, byte[]> savepoint = new TreeMap<>();
     old.save(Store.in(savepoint));
-    submit("a");
+    Stream.of(jobs).forEach(this::submitWithoutTick);
+    journal.add(TICK);
     feed(old);
     return savepoint;
   }
 
   /** One round places a and b, and only the first placement is written. */
   private Map<String, byte[]> savepointThenHalfARound() {
-    Scheduler old = scheduler("1", Map.of());
-    feed(old);
-    Map<String, byte[]> savepoint = new TreeMap<>();
-    old.save(Store.in(savepoint));
-    journal.add(Samples.request(Samples.submit("a"), 0, requests, requests++ - 1));
-    submit("b");
-    feed(old);
+    Map<String, byte[]> savepoint = savepointThenPlace("a", "b");
     decisions.remove(decisions.size() - 1);
     assertThat(decisions.get(decisions.size() - 1).last()).isFalse();
     return savepoint;
@@ -298,8 +290,12 @@ class SchedulerTest implements Scheduler.Output {
   }
 
   private void submit(String job) {
-    journal.add(Samples.request(Samples.submit(job), 0, requests, requests++ - 1));
+    submitWithoutTick(job);
     journal.add(TICK);
+  }
+
+  private void submitWithoutTick(String job) {
+    journal.add(Samples.request(Samples.submit(job), 0, requests, requests++ - 1));
   }
 
   private void cancel(String job) {
@@ -337,6 +333,12 @@ class SchedulerTest implements Scheduler.Output {
   private void feed(Scheduler scheduler, int from, int to) {
     IntStream.range(from, to)
         .forEach(offset -> scheduler.accept(offset, offset * 1000L, journal.get(offset)));
+  }
+
+  private void assertEachSeqIsWrittenOnceInOrder() {
+    assertThat(decisions)
+        .map(Issued::seq)
+        .isEqualTo(LongStream.rangeClosed(1, decisions.size()).boxed().toList());
   }
 
   private Stream<String> placed() {
