@@ -18,6 +18,7 @@ public final class Capacity {
   private final int[] log = new int[LOG_LENGTH];
   private final BitSet withFreeGpu = new BitSet();
   private List<Host> hosts = List.of();
+  private @Nullable List<Space> kinds;
   private boolean stale;
   private long epoch;
   private long changes;
@@ -88,9 +89,8 @@ public final class Capacity {
 
   private void catchUp(Host original) {
     Host copy = hosts.get(original.index);
-    if (!copy.space.equals(original.space)) {
-      set(copy, original.space);
-    }
+    // Logged even if the room is the same, since other workers may now hold the rest.
+    set(copy, copy.space.equals(original.space) ? copy.space : original.space);
   }
 
   /** In order of name, which breaks every tie. */
@@ -102,8 +102,18 @@ public final class Capacity {
     return hosts;
   }
 
+  /** The different rooms that its hosts have when they are empty. */
+  public List<Space> kinds() {
+    List<Host> all = hosts();
+    if (kinds == null) {
+      kinds = all.stream().map(Host::whenEmpty).distinct().toList();
+    }
+    return kinds;
+  }
+
   private void number(List<Host> inOrder) {
     hosts = inOrder;
+    kinds = null;
     withFreeGpu.clear();
     for (int i = 0; i < hosts.size(); i++) {
       hosts.get(i).index = i;

@@ -60,6 +60,10 @@ public record Quota(
     return !guaranteeMilliByModel.isEmpty() || !limitMilliByModel.isEmpty();
   }
 
+  public boolean hasLimit() {
+    return limitMilli < UNLIMITED || !limitMilliByModel.isEmpty();
+  }
+
   /** The terms of each of its users. */
   public Quota ofUser() {
     return new Quota(0, userLimitMilli, 1, Map.of(), Map.of(), UNLIMITED, "");
@@ -67,8 +71,11 @@ public record Quota(
 
   /** Of all models together. */
   public long totalGuaranteeMilli() {
-    return guaranteeMilli
-        + guaranteeMilliByModel.values().stream().mapToLong(Long::longValue).sum();
+    long milli = guaranteeMilli;
+    for (long ofModel : guaranteeMilliByModel.values()) {
+      milli += ofModel;
+    }
+    return milli;
   }
 
   public boolean names(String model) {

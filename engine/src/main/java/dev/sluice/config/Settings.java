@@ -289,7 +289,7 @@ public final class Settings {
           "kinds.limit",
           "5000",
           text -> Setting.count(text, 1, 10_000_000),
-          "How many different requests one user may have waiting. Every round looks at each, so more are refused.");
+          "How many different requests one user may have waiting. More are refused, since they would slow every round.");
   public static final Setting<Integer> MOST_USERS =
       define(
           "users.limit",

@@ -193,7 +193,7 @@ public final class Engine {
         (long) pool.nodes().size()
             + pool.unfinished()
             - pool.index().gated()
-            + PACE_PER_BUCKET * Math.max(0, pool.index().buckets() - UNPACED_BUCKETS);
+            + PACE_PER_BUCKET * Math.max(0, pool.index().buckets().size() - UNPACED_BUCKETS);
     return Math.max(
         round.dueMs(), pool.lastRoundMs() + pool.get(Settings.PACE_MS) * size / PACE_SIZE);
   }

@@ -165,7 +165,7 @@ public final class Statuses {
         job.live().size(),
         job.acceptedMs(),
         job.arrival(),
-        pool.index().rank(job),
+        job.rank(),
         job.grade(),
         job.cause(),
         job.reason(),

@@ -130,7 +130,20 @@ public record Status(
       double pastMilli,
       int unfinishedJobs,
       int waitingJobs,
-      long borrowedMilli) {}
+      long borrowedMilli) {
+    public TeamStatus withPastMilli(double milli) {
+      return new TeamStatus(
+          name,
+          heldMilli,
+          guaranteeMilli,
+          limitMilli,
+          weight,
+          milli,
+          unfinishedJobs,
+          waitingJobs,
+          borrowedMilli);
+    }
+  }
 
   public record PoolStatus(
       String engineVersion,

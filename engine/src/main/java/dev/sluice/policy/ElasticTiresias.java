@@ -26,11 +26,18 @@ final class ElasticTiresias extends Tiresias {
     return true;
   }
 
+  @Override
+  public int keeps(JobView job) {
+    return isDemoted(job) ? job.spec().minWorkers() : ask(job);
+  }
+
+  private static boolean isDemoted(JobView job) {
+    return job.grade().queue() > 0;
+  }
+
   private void grow(Room room) {
     if (room.waitingJobs() > COMPACT_ABOVE_WAITING) {
-      room.admitted().stream()
-          .filter(part -> part.job().grade().queue() > 0)
-          .forEach(room::compact);
+      room.admitted().stream().filter(part -> isDemoted(part.job())).forEach(room::compact);
     }
     new GainGrowth(this).grow(room);
   }

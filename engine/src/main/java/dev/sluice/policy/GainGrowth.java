@@ -33,6 +33,7 @@ final class GainGrowth implements Growth {
   @Override
   public void grow(Room room) {
     List<Room.Part> line = new ArrayList<>(room.admitted());
+    line.removeIf(part -> !room.has(part, 1));
     if (policy.startsBelowAsk() && line.addAll(room.startable())) {
       line.sort(
           Comparator.<Room.Part, Rank>comparing(part -> policy.rank(part.job()))

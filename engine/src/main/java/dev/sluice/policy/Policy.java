@@ -21,12 +21,17 @@ public interface Policy {
     return job.spec().minWorkers();
   }
 
+  /** The fewest workers that its {@link #growth} might cut the job to. */
+  default int keeps(JobView job) {
+    return ask(job);
+  }
+
   /** Whether a job that does not fit keeps those behind it waiting, and displaces none. */
   default boolean blocks() {
     return false;
   }
 
-  /** Whether it ranks by remaining work, so that a running job's rank changes all the time. */
+  /** Whether it ranks by remaining work. A rank may then fall as its job runs, but never rise. */
   default boolean needsDurations() {
     return false;
   }

@@ -34,8 +34,16 @@ public final class Room {
       return workers;
     }
 
+    public int least() {
+      return least;
+    }
+
     public boolean isCompacted() {
       return compacted;
+    }
+
+    long milli(int count) {
+      return (long) count * job.spec().shape().leastMilli();
     }
 
     int most() {
@@ -92,22 +100,26 @@ public final class Room {
     return spareMilli;
   }
 
-  /** False, and no change, if the job may not have so many or the room lacks them. */
+  /** Whether the job may have so many more, and the room has them. */
+  boolean has(Part part, int workers) {
+    return part.workers + workers <= part.most && part.milli(workers) <= spareMilli;
+  }
+
+  /** False, and no change, unless it {@link #has} them. */
   boolean add(Part part, int workers) {
-    long milli = (long) workers * part.job.spec().shape().leastMilli();
-    if (part.workers + workers > part.most || milli > spareMilli) {
+    if (!has(part, workers)) {
       return false;
     }
     if (part.workers == 0) {
       started.add(part);
     }
     part.workers += workers;
-    spareMilli -= milli;
+    spareMilli -= part.milli(workers);
     return true;
   }
 
   void compact(Part part) {
-    spareMilli += (long) (part.workers - part.least) * part.job.spec().shape().leastMilli();
+    spareMilli += part.milli(part.workers - part.least);
     part.workers = part.least;
     part.compacted = true;
   }

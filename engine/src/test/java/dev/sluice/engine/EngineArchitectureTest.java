@@ -90,7 +90,7 @@ class EngineArchitectureTest {
         .containsExactlyInAnyOrder(MODEL, "dev.sluice.engine.apply");
   }
 
-  /** The exceptions only remember an answer. */
+  /** The exceptions only remember an answer, or forget one. */
   @Test
   void whateverChangesTheModelSaysSo() {
     assertThat(
@@ -106,10 +106,18 @@ class EngineArchitectureTest {
         .containsExactlyInAnyOrder(
             "Bucket.first",
             "Bucket.fitsWhenEmpty",
+            "Bucket.noteExplained",
             "Bucket.noteSearch",
+            "JobIndex.firstVictim",
+            "JobIndex.oversized",
+            "JobIndex.shrinkable",
+            "JobIndex.victims",
             "Nodes.models",
             "Nodes.haveMixedModels",
+            "Teams.outdate",
             "Teams.pastMilli",
+            "Teams.share",
+            "Teams.sketch",
             "Team.line");
   }
 

@@ -6,12 +6,14 @@ import dev.sluice.chaos.Run;
 import dev.sluice.config.Names;
 import dev.sluice.config.Placement;
 import dev.sluice.config.PolicyName;
+import dev.sluice.fleet.JobBuilder;
 import dev.sluice.fleet.RandomPool;
 import dev.sluice.fleet.Scenario;
 import dev.sluice.fleet.Simulation;
 import dev.sluice.message.JobEvent;
 import dev.sluice.schema.DecisionKind;
 import dev.sluice.sim.Trial;
+import dev.sluice.workload.NodeFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,6 +49,9 @@ class GoldenHistoriesTest {
             name, digest -> Trial.of(crowdedPool(name.hashCode()).with(settings), digest));
       }
     }
+    LongStream.range(0, 12)
+        .forEach(
+            seed -> histories.put("teams/" + seed, digest -> Trial.of(manyTeams(seed), digest)));
     LongStream.range(0, Long.getLong("golden.seeds", 60))
         .forEach(seed -> histories.put("chaos/" + seed, digest -> Run.of(seed, digest)));
 
@@ -82,5 +87,39 @@ class GoldenHistoriesTest {
       events.add(new Scenario.Send(atMs, new JobEvent.Submit("j" + i, "", draws.job())));
     }
     return new Scenario(settings, events, false);
+  }
+
+  /** Most teams have one user and no terms, which is when a round may leave them unvisited. */
+  private static Scenario manyTeams(long seed) {
+    SplittableRandom random = new SplittableRandom(seed);
+    List<Scenario.Event> events = new ArrayList<>();
+    NodeFile.uniform("4x8")
+        .forEach(node -> events.add(new Scenario.Plug(0, node.inventory(Simulation.POOL))));
+    for (int i = 0; i < 2 * JOBS; i++) {
+      int workers = 1 + random.nextInt(3);
+      JobBuilder job =
+          JobBuilder.workers(workers)
+              .team("t" + random.nextInt(30))
+              .user(random.nextInt(8) == 0 ? "guest" : "")
+              .priority(random.nextInt(8) / 7)
+              .takesMs(1000 + random.nextInt(200_000));
+      if (random.nextInt(4) == 0) {
+        job.between(1, workers + 2).scaling(0.8);
+      }
+      events.add(new Scenario.Send(i * 1000L, new JobEvent.Submit("j" + i, "", job.build())));
+    }
+    PolicyName policy = PolicyName.values()[(int) seed % PolicyName.values().length];
+    return new Scenario(
+        Map.of(
+            "policy",
+            Names.of(policy),
+            "teams.t0.guarantee",
+            "4",
+            "min-run-time",
+            "10s",
+            "fair-share.half-life",
+            "1m"),
+        events,
+        false);
   }
 }

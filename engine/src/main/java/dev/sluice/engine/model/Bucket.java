@@ -71,8 +71,14 @@ public final class Bucket {
     }
   }
 
+  private final Team team;
   private final Key key;
-  private final NavigableSet<Job> jobs = new TreeSet<>(JobOrder.LINE);
+
+  // From the key, since rounds look at these for every bucket.
+  private final int priority;
+  private final long milli;
+
+  private final NavigableSet<Job> jobs = new TreeSet<>(JobOrder.FILED);
   private final NavigableSet<Job> untold = new TreeSet<>(JobOrder.ARRIVAL);
   private final int[] byCause = new int[Cause.values().length];
   private @Nullable Job first;
@@ -81,14 +87,34 @@ public final class Bucket {
   private final Map<String, Boolean> fitsWhenEmpty = new HashMap<>(2);
 
   private long judgedInventory = -1;
+  private long explainedInventory = -1;
   private boolean searchedInVain;
 
-  Bucket(Key key) {
+  /** In the pool's list of buckets. */
+  int position;
+
+  Bucket(Team team, Key key) {
+    this.team = team;
     this.key = key;
+    priority = key.priority();
+    milli = (long) key.workers() * key.shape().leastMilli();
+  }
+
+  public Team team() {
+    return team;
   }
 
   public Key key() {
     return key;
+  }
+
+  public int priority() {
+    return priority;
+  }
+
+  /** The least that each of its jobs needs, roles aside. */
+  public long milli() {
+    return milli;
   }
 
   public int size() {
@@ -122,16 +148,22 @@ public final class Bucket {
     return byCause[cause.ordinal()];
   }
 
-  /**
-   * Whether the last search for victims on its behalf was long and failed. Only a hint: no decision
-   * may depend on it.
-   */
+  /** Whether the last search for victims on its behalf failed. No decision may depend on it. */
   public boolean wasSearchedInVain() {
     return searchedInVain;
   }
 
   public void noteSearch(boolean inVain) {
     searchedInVain = inVain;
+  }
+
+  /** Whether it was found to have nothing more to be told, and is unchanged since. */
+  public boolean isExplained(long inventory) {
+    return explainedInventory == inventory;
+  }
+
+  public void noteExplained(long inventory) {
+    explainedInventory = inventory;
   }
 
   /** Remembers the judgement, which may look at every node, until the inventory changes. */
@@ -151,7 +183,7 @@ public final class Bucket {
   @SuppressWarnings("EnumOrdinal")
   void add(Job job, Cause cause) {
     jobs.add(job);
-    first = null;
+    changed();
     byCause[cause.ordinal()]++;
     if (cause == Cause.NONE) {
       untold.add(job);
@@ -161,8 +193,14 @@ public final class Bucket {
   @SuppressWarnings("EnumOrdinal")
   void remove(Job job, Cause cause) {
     jobs.remove(job);
-    first = null;
+    changed();
     byCause[cause.ordinal()]--;
     untold.remove(job);
+  }
+
+  private void changed() {
+    first = null;
+    explainedInventory = -1;
+    team.lineIsSorted = false;
   }
 }

@@ -5,6 +5,7 @@ import dev.sluice.cluster.Grade;
 import dev.sluice.cluster.JobSpec;
 import dev.sluice.cluster.OnStop;
 import dev.sluice.cluster.Phase;
+import dev.sluice.cluster.Rank;
 import dev.sluice.cluster.Usage;
 import dev.sluice.cluster.WorkerId;
 import dev.sluice.config.Mutator;
@@ -346,6 +347,16 @@ public final class Job implements JobView, Dependencies.Step {
     return keys.bucket;
   }
 
+  /** Its place in its policy's order now. */
+  public Rank rank() {
+    return keys.driftsIn == null ? keys.rank : keys.driftsIn.rank(this);
+  }
+
+  /** Whether it has started, has nothing promised, and is past the time for which it is safe. */
+  public boolean isDisplaceable() {
+    return (keys.memberships & JobIndex.DISPLACEABLE) != 0;
+  }
+
   /** Those of its workers that the scheduler wants to run. */
   public List<Worker> live() {
     return liveView;
@@ -400,6 +411,11 @@ public final class Job implements JobView, Dependencies.Step {
   /** Whether single workers may come and go. Once one has finished, the rest are about to. */
   public boolean isResizable() {
     return (spec.isElastic() || bag != null) && attempts.succeeded() == 0;
+  }
+
+  /** Whether some worker of it may need no GPU. */
+  public boolean mayLackGpus() {
+    return spec.shape().gpus() == 0 || bag != null;
   }
 
   public boolean resumes() {

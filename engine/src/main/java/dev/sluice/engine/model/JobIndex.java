@@ -1,5 +1,7 @@
 package dev.sluice.engine.model;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.cluster.Rank;
 import dev.sluice.config.Mutator;
 import dev.sluice.config.Settings;
@@ -10,11 +12,15 @@ import dev.sluice.pipeline.Stage;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +32,13 @@ public final class JobIndex {
   static final class Keys {
     boolean idle;
     int priority;
+    boolean stoppable;
+    boolean takesTurns;
     Rank rank = Rank.BY_ARRIVAL;
+
+    /** Set while its rank falls as it runs, so that the one above is only a bound. */
+    @Nullable JobIndex driftsIn;
+
     Cause cause = Cause.NONE;
     long startedMs;
     long waitingSinceMs;
@@ -42,35 +54,37 @@ public final class JobIndex {
 
   // The sets that a job is in, as bits.
   private static final int DEADLINE = 1;
-  private static final int DRIFTING = 1 << 1;
-  private static final int RESIZABLE = 1 << 2;
-  private static final int DISPLACEABLE = 1 << 3;
-  private static final int PROMISED = 1 << 4;
-  private static final int STOPPING = 1 << 5;
-  private static final int MOVING = 1 << 6;
-  private static final int DISPLACEABLE_WITHOUT_GPUS = 1 << 7;
-  private static final int RESERVING = 1 << 8;
-  private static final int FAVOURED = 1 << 9;
-  private static final int LONGEST_WAITING = 1 << 10;
-  private static final int FINISHED = 1 << 11;
-  private static final int SHRINKABLE = 1 << 12;
-  private static final int BEGINNING = 1 << 13;
-  private static final int REPLACING = 1 << 14;
-  private static final int IN_LINE_ORDER = RESIZABLE | SHRINKABLE | DISPLACEABLE | PROMISED;
+
+  private static final int RESIZABLE = 1 << 1;
+  static final int DISPLACEABLE = 1 << 2;
+  private static final int PROMISED = 1 << 3;
+  private static final int STOPPING = 1 << 4;
+  private static final int MOVING = 1 << 5;
+  private static final int DISPLACEABLE_WITHOUT_GPUS = 1 << 6;
+  private static final int RESERVING = 1 << 7;
+  private static final int FAVOURED = 1 << 8;
+  private static final int LONGEST_WAITING = 1 << 9;
+  private static final int FINISHED = 1 << 10;
+  private static final int SHRINKABLE = 1 << 11;
+  private static final int BEGINNING = 1 << 12;
+  private static final int REPLACING = 1 << 13;
+  private static final int RESIZABLE_WITHOUT_GPUS = 1 << 14;
+  private static final int OVERSIZED = 1 << 15;
+  private static final int IN_LINE_ORDER =
+      RESIZABLE | SHRINKABLE | OVERSIZED | DISPLACEABLE | PROMISED;
 
   /**
    * A replica that has run goes before all of its priority, or its long service would starve it.
    */
   private static final Rank RECOVERING = new Rank(Integer.MIN_VALUE, 0, 0);
 
-  /** Admitted jobs whose rank changes as they run. */
-  final NavigableSet<Job> drifting = new TreeSet<>(JobOrder.ARRIVAL);
+  private final NavigableSet<Job> resizable = new TreeSet<>(JobOrder.FILED);
 
-  private final NavigableSet<Job> resizable = new TreeSet<>(JobOrder.LINE);
+  private final NavigableSet<Job> resizableWithoutGpus = new TreeSet<>(JobOrder.ARRIVAL);
+  private final NavigableSet<Job> shrinkable = new TreeSet<>(JobOrder.FILED);
 
-  private final NavigableSet<Job> shrinkable = new TreeSet<>(JobOrder.LINE);
-
-  private final NavigableSet<Job> promised = new TreeSet<>(JobOrder.LINE);
+  private final NavigableSet<Job> oversized = new TreeSet<>(JobOrder.FILED);
+  private final NavigableSet<Job> promised = new TreeSet<>(JobOrder.FILED);
   private final NavigableSet<Job> stopping = new TreeSet<>(JobOrder.ARRIVAL);
   private final NavigableSet<Job> moving = new TreeSet<>(JobOrder.ARRIVAL);
   private final NavigableSet<Job> reserving = new TreeSet<>(JobOrder.ARRIVAL);
@@ -91,12 +105,12 @@ public final class JobIndex {
   private final NavigableSet<Job> replacing = new TreeSet<>(JobOrder.ARRIVAL);
   private final Dependencies<Job> dependencies;
   private final List<Job> stale = new ArrayList<>();
+  private final List<Bucket> buckets = new ArrayList<>();
   private final Pool pool;
   private final boolean timesWaits;
   private int waiting;
   private int admitted;
   private int gated;
-  private int buckets;
 
   JobIndex(Pool pool) {
     this.pool = pool;
@@ -112,9 +126,9 @@ public final class JobIndex {
     return waiting;
   }
 
-  /** Of all teams. */
-  public int buckets() {
-    return buckets;
+  /** Of all teams, in no order. */
+  public List<Bucket> buckets() {
+    return Collections.unmodifiableList(buckets);
   }
 
   /** Unfinished jobs that have yet to join the line. */
@@ -136,26 +150,51 @@ public final class JobIndex {
     return List.copyOf(replacing);
   }
 
-  /** The job's place in its policy's order. */
-  public Rank rank(Job job) {
+  Rank rank(Job job) {
     return job.spec().service() && job.stage() == Stage.STARTED
         ? RECOVERING
         : pool.policy().rank(job);
   }
 
-  /** Started, with nothing promised, and able to gain or lose single workers; in line order. */
+  /** Started, with nothing promised, and able to gain or lose single workers; in no order. */
   public Collection<Job> resizable() {
     return Collections.unmodifiableCollection(resizable);
   }
 
-  /** Of those, the ones that have or ask more than their minimum; the last in line first. */
-  public Collection<Job> shrinkable() {
-    return Collections.unmodifiableCollection(shrinkable.descendingSet());
+  /** Whether any of those might grow with no GPU free. */
+  public boolean mayGrowWithoutGpus() {
+    return !resizableWithoutGpus.isEmpty();
+  }
+
+  /** Whether any has more than it {@linkplain Pool#keeps keeps}. */
+  public boolean hasOversized() {
+    return !oversized.isEmpty();
+  }
+
+  /** The ones that do, the last in line first. */
+  public Iterable<Job> oversized() {
+    return () -> lastFirst(oversized.descendingSet());
+  }
+
+  /** The ones that have or ask more than their minimum, the last in line first. */
+  public Iterable<Job> shrinkable() {
+    return () -> lastFirst(shrinkable.descendingSet());
+  }
+
+  /** The leaf's {@linkplain Job#isDisplaceable displaceable} jobs, the first to go first. */
+  public Iterable<Job> victims(Team leaf) {
+    return () -> lastFirst(leaf.displaceable);
+  }
+
+  /** The first of those, of which there must be one. */
+  public Job firstVictim(Team leaf) {
+    Job first = leaf.displaceable.first();
+    return first.keys.driftsIn == null ? first : requireNonNull(settle(leaf.displaceable::first));
   }
 
   /** In line order. */
   public List<Job> promised() {
-    return List.copyOf(promised);
+    return promised.isEmpty() ? List.of() : promised.stream().sorted(JobOrder.LINE).toList();
   }
 
   /** Those that have a reservation. */
@@ -199,6 +238,31 @@ public final class JobIndex {
     }
     due.sort(JobOrder.ARRIVAL);
     return due;
+  }
+
+  /**
+   * Ranks only fall between filings, so a job that is still last in line once it is ranked afresh
+   * really is last. Those further in are ranked only when a search gets that far.
+   */
+  private Iterator<Job> lastFirst(NavigableSet<Job> jobs) {
+    if (!pool.policy().needsDurations() || jobs.isEmpty()) {
+      return Collections.unmodifiableSet(jobs).iterator();
+    }
+    return Stream.iterate(
+            settle(jobs::first), Objects::nonNull, job -> settle(() -> jobs.higher(job)))
+        .iterator();
+  }
+
+  private @Nullable Job settle(Supplier<@Nullable Job> next) {
+    Job job = next.get();
+    while (job != null && job.rank().compareTo(job.keys.rank) != 0) {
+      int moved = job.keys.memberships & IN_LINE_ORDER;
+      leave(job, moved);
+      job.keys.rank = job.rank();
+      enter(job, moved);
+      job = next.get();
+    }
+    return job;
   }
 
   void touch(Job job) {
@@ -255,8 +319,15 @@ public final class JobIndex {
     }
   }
 
+  private void enter(Job job, int memberships) {
+    for (int left = memberships; left != 0; left &= left - 1) {
+      set(job, Integer.lowestOneBit(left)).add(job);
+    }
+  }
+
   /** Takes the job out of each set that it leaves or moves within, and no other. */
   private void file(Job job) {
+    pool.teams().outdate(job.team);
     Keys keys = job.keys;
     Rank rank = rank(job);
     long dueMs = Deadlines.next(pool, job);
@@ -270,6 +341,14 @@ public final class JobIndex {
             | (keys.dueMs != dueMs ? DEADLINE : 0);
     int kept = keys.memberships & wanted & ~moved;
     leave(job, keys.memberships & ~kept);
+    boolean stoppable = pool.isStoppable(job);
+    boolean takesTurns = StopCost.takesTurns(job);
+    if (restanding
+        || keys.stoppable != stoppable
+        || keys.takesTurns != takesTurns
+        || ((keys.memberships ^ wanted) & (DISPLACEABLE | RESIZABLE)) != 0) {
+      pool.ledger().noteStanding(job);
+    }
     Bucket.Key key = keys.bucketKey;
     boolean rekeyed =
         key == null || restanding || key.timeLimitMs() != Bucket.Key.backfillMs(pool, job);
@@ -282,7 +361,10 @@ public final class JobIndex {
 
     keys.idle = job.grade().idle();
     keys.priority = job.priority();
+    keys.stoppable = stoppable;
+    keys.takesTurns = takesTurns;
     keys.rank = rank;
+    keys.driftsIn = job.isAdmitted() && pool.policy().needsDurations() ? this : null;
     keys.cause = job.cause();
     keys.startedMs = job.startedMs();
     keys.waitingSinceMs = job.waitingSinceMs();
@@ -292,22 +374,33 @@ public final class JobIndex {
     keys.admitted = job.isAdmitted();
     keys.bucketKey = key == null || rekeyed ? Bucket.Key.of(pool, job) : key;
 
-    for (int left = wanted & ~kept; left != 0; left &= left - 1) {
-      set(job, Integer.lowestOneBit(left)).add(job);
-    }
+    enter(job, wanted & ~kept);
     if (job.isWaiting() && keys.bucket == null) {
-      keys.bucket =
-          old != null && !rekeyed
-              ? old
-              : job.team.buckets.computeIfAbsent(keys.bucketKey, Bucket::new);
-      buckets += keys.bucket != old && keys.bucket.size() == 0 ? 1 : 0;
+      keys.bucket = old != null && !rekeyed ? old : bucket(job.team, keys.bucketKey);
       keys.bucket.add(job, job.cause());
       waiting++;
     }
     if (old != null && old.size() == 0) {
-      job.team.buckets.remove(old.key());
-      buckets--;
+      discard(old);
     }
+  }
+
+  private Bucket bucket(Team team, Bucket.Key key) {
+    Bucket bucket = team.buckets.get(key);
+    if (bucket == null) {
+      bucket = new Bucket(team, key);
+      team.add(bucket);
+      bucket.position = buckets.size();
+      buckets.add(bucket);
+    }
+    return bucket;
+  }
+
+  private void discard(Bucket bucket) {
+    bucket.team().remove(bucket);
+    buckets.get(buckets.size() - 1).position = bucket.position;
+    Collections.swap(buckets, bucket.position, buckets.size() - 1);
+    buckets.remove(buckets.size() - 1);
   }
 
   private int memberships(Job job, long dueMs) {
@@ -315,14 +408,15 @@ public final class JobIndex {
     boolean resizes = settled && job.isResizable();
     boolean shrinks = resizes && Math.max(job.live.size(), pool.ask(job)) > job.spec().minWorkers();
     boolean displaceable = settled && Deadlines.safeUntilMs(pool, job) <= pool.lastRoundMs();
-    boolean mayLackGpus = job.spec().shape().gpus() == 0 || job.spec().bag() != null;
+
     boolean active = job.outcome() == null && !job.cause().parks();
     return (dueMs < Spans.NEVER ? DEADLINE : 0)
-        | (job.isAdmitted() && pool.policy().needsDurations() ? DRIFTING : 0)
         | (resizes ? RESIZABLE : 0)
+        | (resizes && job.mayLackGpus() ? RESIZABLE_WITHOUT_GPUS : 0)
         | (shrinks ? SHRINKABLE : 0)
+        | (resizes && job.live.size() > pool.keeps(job) ? OVERSIZED : 0)
         | (displaceable ? DISPLACEABLE : 0)
-        | (displaceable && mayLackGpus ? DISPLACEABLE_WITHOUT_GPUS : 0)
+        | (displaceable && job.mayLackGpus() ? DISPLACEABLE_WITHOUT_GPUS : 0)
         | (job.planned > 0 ? PROMISED : 0)
         | (job.stopping > 0 ? STOPPING : 0)
         | (job.isMoving() ? MOVING : 0)
@@ -343,8 +437,10 @@ public final class JobIndex {
   private Set<Job> set(Job job, int membership) {
     return switch (membership) {
       case DEADLINE -> byDeadline;
-      case DRIFTING -> drifting;
+
       case RESIZABLE -> resizable;
+      case RESIZABLE_WITHOUT_GPUS -> resizableWithoutGpus;
+      case OVERSIZED -> oversized;
       case SHRINKABLE -> shrinkable;
       case DISPLACEABLE_WITHOUT_GPUS -> job.team.withoutGpus;
       case DISPLACEABLE -> job.team.displaceable;

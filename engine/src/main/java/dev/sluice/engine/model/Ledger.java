@@ -116,6 +116,15 @@ public final class Ledger implements Outlook {
     count(worker, old, phase);
   }
 
+  /** Logs the job's nodes as changed, since it has become easier or harder to displace. */
+  void noteStanding(Job job) {
+    for (Worker worker : job.live) {
+      if (worker.node().takesWork) {
+        capacity.set(worker.node().host, worker.node().target);
+      }
+    }
+  }
+
   /** Counts the workers of a job that is new to its team. Their nodes have counted them already. */
   void enlist(Job job) {
     job.live.clear();

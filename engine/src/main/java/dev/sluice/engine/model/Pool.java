@@ -128,7 +128,7 @@ public final class Pool implements PoolView {
         nodes.massSilenceEndedMs,
         demand.snapshot(),
         remembered,
-        List.copyOf(teams.pastUse.values()),
+        teams.pastUse(),
         position.lostOffset,
         format,
         defaults,
@@ -259,6 +259,11 @@ public final class Pool implements PoolView {
     return job.bag() != null ? job.spec().minWorkers() : policy.ask(job);
   }
 
+  /** The fewest workers that sizing might leave it. */
+  public int keeps(Job job) {
+    return job.bag() != null ? job.spec().minWorkers() : policy.keeps(job);
+  }
+
   /** A pool that only advises cannot stop a real worker. */
   public boolean isStoppable(Job job) {
     return job.spec().onStop() != OnStop.NEVER
@@ -326,7 +331,7 @@ public final class Pool implements PoolView {
           .filter(Objects::nonNull)
           .forEach(nodes::recheck);
     }
-    index.drifting.forEach(index::touch);
+
     index.refresh();
   }
 

@@ -1,16 +1,17 @@
 package dev.sluice.engine.model;
 
 import dev.sluice.config.Quota;
+import dev.sluice.state.PastUse;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -21,19 +22,25 @@ import org.jspecify.annotations.Nullable;
  * at every level above. Where no teams are configured, one nameless leaf has every job.
  */
 public final class Team {
+  public static final Comparator<Team> BY_NAME = Comparator.comparing(Team::key);
+
   /** A job's team until it is enlisted. */
   static final Team NONE = new Team("", null, Quota.DEFAULT, null);
 
   private final String name;
   private final @Nullable String user;
+  private final String key;
   private final Quota quota;
   private final List<Team> levels;
   private final Team root;
+  private final boolean guaranteed;
+  private final boolean limited;
+  private final boolean namesModels;
   final Map<Bucket.Key, Bucket> buckets = new HashMap<>();
-  final NavigableSet<Job> displaceable = new TreeSet<>(JobOrder.VICTIMS);
-  private final Collection<Bucket> bucketsView =
-      Collections.unmodifiableCollection(buckets.values());
-  private final SortedSet<Job> displaceableView = Collections.unmodifiableSortedSet(displaceable);
+  private final List<Bucket> line = new ArrayList<>(1);
+  private final List<Bucket> lineView = Collections.unmodifiableList(line);
+  boolean lineIsSorted;
+  final NavigableSet<Job> displaceable = new TreeSet<>(JobOrder.FILED_VICTIMS);
   final List<Team> leaves = new ArrayList<>();
   private final List<Team> leavesView = Collections.unmodifiableList(leaves);
   final Set<Job> unstoppable = new HashSet<>();
@@ -42,6 +49,12 @@ public final class Team {
   TeamUse charge;
   int jobs;
   int unfinished;
+
+  /** In the pool's list of sketches, if it is a leaf. */
+  int position;
+
+  boolean sketchIsStale;
+  @Nullable PastUse past;
   long pastAtMs = -1;
   double pastMilli;
 
@@ -52,7 +65,11 @@ public final class Team {
         Stream.concat(Stream.of(this), parent == null ? Stream.empty() : parent.levels.stream())
             .toList();
     this.root = parent == null ? this : parent.root;
+    this.key = key(name, user);
     this.quota = quota;
+    this.guaranteed = quota.totalGuaranteeMilli() > 0 || (parent != null && parent.guaranteed);
+    this.limited = quota.hasLimit() || (parent != null && parent.limited);
+    this.namesModels = quota.namesModels() || (parent != null && parent.namesModels);
     this.target = TeamUse.none(quota);
     this.charge = target;
   }
@@ -75,7 +92,7 @@ public final class Team {
   }
 
   String key() {
-    return key(name, user);
+    return key;
   }
 
   boolean isUser() {
@@ -123,6 +140,21 @@ public final class Team {
     return root;
   }
 
+  /** Whether any of its levels has a guarantee. */
+  public boolean hasGuarantee() {
+    return guaranteed;
+  }
+
+  /** Whether any has a limit. */
+  public boolean hasLimit() {
+    return limited;
+  }
+
+  /** Whether any has terms for single models. */
+  public boolean namesModels() {
+    return namesModels;
+  }
+
   /** Whether the terms at any of its levels pass the test. */
   public boolean hasTerms(Predicate<Quota> test) {
     for (Team level : levels) {
@@ -146,14 +178,13 @@ public final class Team {
     return unfinished;
   }
 
-  /** Its waiting jobs, in no order. */
-  public Collection<Bucket> buckets() {
-    return bucketsView;
+  /** Its jobs that are {@linkplain Job#isDisplaceable displaceable}, in no order. */
+  public Collection<Job> displaceable() {
+    return Collections.unmodifiableCollection(displaceable);
   }
 
-  /** Its running jobs that may be displaced, the first to go first. */
-  public SortedSet<Job> displaceable() {
-    return displaceableView;
+  public boolean hasVictims() {
+    return !displaceable.isEmpty();
   }
 
   /**
@@ -179,8 +210,20 @@ public final class Team {
 
   /** Its buckets, in the order of their first jobs. */
   public List<Bucket> line() {
-    List<Bucket> line = new ArrayList<>(buckets.values());
-    line.sort((a, b) -> JobOrder.LINE.compare(a.first(), b.first()));
-    return line;
+    if (!lineIsSorted) {
+      line.sort((a, b) -> JobOrder.FILED.compare(a.first(), b.first()));
+      lineIsSorted = true;
+    }
+    return lineView;
+  }
+
+  void add(Bucket bucket) {
+    buckets.put(bucket.key(), bucket);
+    line.add(bucket);
+  }
+
+  void remove(Bucket bucket) {
+    buckets.remove(bucket.key());
+    line.remove(bucket);
   }
 }

@@ -79,6 +79,11 @@ public final class TeamUse {
     return Math.max(0, uncovered - quota.guaranteeMilli());
   }
 
+  /** The same, for its weight. */
+  public double shareWith(String model, long milli) {
+    return borrowedMilliWith(model, milli) / quota.weight();
+  }
+
   /** The most of the model that it could have without borrowing. */
   public long guaranteeMilli(String model) {
     return quota.guaranteeMilli() + quota.guaranteeMilliByModel().getOrDefault(model, 0L);

@@ -7,10 +7,15 @@ import dev.sluice.cluster.OnStop;
 import dev.sluice.config.Quota;
 import dev.sluice.config.Settings;
 import dev.sluice.state.PastUse;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -19,11 +24,13 @@ public final class Teams {
   private final Pool pool;
 
   /** Every level that has jobs. */
-  private final Map<String, Team> byKey = new TreeMap<>();
+  private final Map<String, Team> byKey = new HashMap<>();
 
   private final Map<String, Team> leaves = new TreeMap<>();
   private final Collection<Team> view = Collections.unmodifiableCollection(leaves.values());
-  final Map<String, PastUse> pastUse = new TreeMap<>();
+  private final List<Sketch> sketches = new ArrayList<>();
+  private final Set<Team> stale = new LinkedHashSet<>();
+  private final Map<String, PastUse> pastUse = new HashMap<>();
 
   Teams(Pool pool, List<PastUse> stored) {
     this.pool = pool;
@@ -35,9 +42,37 @@ public final class Teams {
     return view;
   }
 
+  /** One for each leaf, in no order. */
+  public List<Sketch> sketches() {
+    stale.forEach(this::sketch);
+    stale.clear();
+    return Collections.unmodifiableList(sketches);
+  }
+
+  public Sketch sketch(Team leaf) {
+    if (leaf.sketchIsStale) {
+      leaf.sketchIsStale = false;
+      sketches.set(leaf.position, Sketch.of(pool, leaf));
+    }
+    return sketches.get(leaf.position);
+  }
+
+  /** Has its sketch made anew when it is next needed. */
+  public void outdate(Team leaf) {
+    if (!leaf.sketchIsStale) {
+      leaf.sketchIsStale = true;
+      stale.add(leaf);
+    }
+  }
+
+  /** Of two rivals, the one with less has the better claim. */
+  public double share(Outlook outlook, Team team) {
+    return (outlook.use(team).borrowedMilli() + pastMilli(team)) / team.quota().weight();
+  }
+
   /** The leaf that such a job would join, if it has jobs. */
   public @Nullable Team leafOf(JobSpec spec) {
-    return leaves.get(areConfigured() ? Team.key(spec.team(), spec.user()) : "");
+    return byKey.get(areConfigured() ? Team.key(spec.team(), spec.user()) : "");
   }
 
   public boolean areConfigured() {
@@ -48,13 +83,31 @@ public final class Teams {
    * The configured teams and, where there are any, the others that have jobs; by name, and without
    * users.
    */
-  public Collection<Team> known() {
-    Map<String, Team> teams = new TreeMap<>(areConfigured() ? byKey : Map.of());
-    teams.values().removeIf(Team::isUser);
+  public List<Team> known() {
+    List<Team> teams = new ArrayList<>(areConfigured() ? byKey.values() : List.of());
+    teams.removeIf(Team::isUser);
     pool.settings()
         .teams()
-        .forEach((name, quota) -> teams.putIfAbsent(name, new Team(name, null, quota, null)));
-    return teams.values();
+        .forEach(
+            (name, quota) -> {
+              if (!byKey.containsKey(name)) {
+                teams.add(new Team(name, null, quota, null));
+              }
+            });
+    teams.sort(Team.BY_NAME);
+    return teams;
+  }
+
+  /** The topmost teams with jobs that have a guarantee, or a team below them that has one. */
+  public Set<Team> guaranteedRoots() {
+    Set<Team> roots = new LinkedHashSet<>();
+    for (String name : pool.settings().teams().keySet()) {
+      Team team = byKey.get(name);
+      if (team != null && team.hasGuarantee()) {
+        roots.add(team.root());
+      }
+    }
+    return roots;
   }
 
   /** The guarantees within the team's, as if they were in use. */
@@ -81,7 +134,7 @@ public final class Teams {
   /** How many jobs wait, at this level or below. */
   public int waiting(Team team) {
     return team.leaves().stream()
-        .flatMap(leaf -> leaf.buckets().stream())
+        .flatMap(leaf -> leaf.buckets.values().stream())
         .mapToInt(Bucket::size)
         .sum();
   }
@@ -92,7 +145,7 @@ public final class Teams {
    */
   public double pastMilli(Team team) {
     if (team.pastAtMs != pool.nowMs()) {
-      PastUse use = pastUse.get(team.key());
+      PastUse use = team.past;
       team.pastAtMs = pool.nowMs();
       team.pastMilli =
           use == null ? 0 : use.meanMilliAt(pool.nowMs(), pool.get(Settings.USE_HALF_LIFE_MS));
@@ -100,15 +153,22 @@ public final class Teams {
     return team.pastMilli;
   }
 
+  List<PastUse> pastUse() {
+    return pastUse.values().stream().sorted(Comparator.comparing(PastUse::team)).toList();
+  }
+
   void clear() {
     byKey.clear();
     leaves.clear();
+    sketches.clear();
+    stale.clear();
   }
 
   void enlist(Job job) {
     String team = areConfigured() ? job.spec().team() : "";
     String user = areConfigured() ? job.spec().user() : null;
-    job.team = leaves.computeIfAbsent(Team.key(team, user), key -> newLeaf(team, user));
+    Team leaf = leafOf(job.spec());
+    job.team = leaf != null ? leaf : newLeaf(team, user);
     job.team.levels().forEach(level -> level.jobs++);
     if (job.spec().onStop() == OnStop.NEVER) {
       job.team.guarantor().unstoppable.add(job);
@@ -124,11 +184,20 @@ public final class Teams {
     Team leaf =
         user == null ? requireNonNull(level) : level(team, user, quota(team).ofUser(), level);
     leaf.levels().forEach(above -> above.leaves.add(leaf));
+    leaves.put(leaf.key(), leaf);
+    leaf.position = sketches.size();
+    sketches.add(new Sketch(leaf, false, null, null));
+    outdate(leaf);
+    // It may no longer be alone.
+    outdate(leaf.root().leaves.get(0));
     return leaf;
   }
 
   private Team level(String name, @Nullable String user, Quota quota, @Nullable Team parent) {
-    return byKey.computeIfAbsent(Team.key(name, user), key -> new Team(name, user, quota, parent));
+    Team level =
+        byKey.computeIfAbsent(Team.key(name, user), key -> new Team(name, user, quota, parent));
+    level.past = pastUse.get(level.key());
+    return level;
   }
 
   private Quota quota(String team) {
@@ -139,19 +208,29 @@ public final class Teams {
     if (job.spec().onStop() == OnStop.NEVER) {
       job.team.guarantor().unstoppable.remove(job);
     }
-    boolean last = job.team.jobs == 1;
+    if (job.team.jobs == 1) {
+      removeLeaf(job.team);
+    }
     for (Team level : job.team.levels()) {
-      if (last) {
-        level.leaves.remove(job.team);
-      }
+
       if (--level.jobs == 0) {
         byKey.remove(level.key());
-        leaves.remove(level.key());
+
         if (!pool.settings().teams().containsKey(level.key())) {
           pastUse.remove(level.key());
         }
       }
     }
+  }
+
+  private void removeLeaf(Team leaf) {
+    leaves.remove(leaf.key());
+    leaf.levels().forEach(level -> level.leaves.remove(leaf));
+    leaf.root().leaves.stream().limit(1).forEach(this::outdate);
+    stale.remove(leaf);
+    sketches.get(sketches.size() - 1).leaf().position = leaf.position;
+    Collections.swap(sketches, leaf.position, sketches.size() - 1);
+    sketches.remove(sketches.size() - 1);
   }
 
   /** Call after a change of settings. */
@@ -164,12 +243,12 @@ public final class Teams {
 
   void readMeters(Team leaf) {
     for (Team level : areConfigured() ? leaf.levels() : List.<Team>of()) {
-      PastUse use = pastUse.getOrDefault(level.key(), new PastUse(level.key(), pool.nowMs(), 0, 0));
+      PastUse use = level.past != null ? level.past : new PastUse(level.key(), pool.nowMs(), 0, 0);
       long borrowedMilli = level.charge.borrowedMilli();
       if (use.borrowedMilli() != borrowedMilli && !(level.isUser() && pool.isInFormat1())) {
-        pastUse.put(
-            level.key(),
-            use.borrowing(borrowedMilli, pool.nowMs(), pool.get(Settings.USE_HALF_LIFE_MS)));
+        level.past =
+            use.borrowing(borrowedMilli, pool.nowMs(), pool.get(Settings.USE_HALF_LIFE_MS));
+        pastUse.put(level.key(), level.past);
       }
     }
   }

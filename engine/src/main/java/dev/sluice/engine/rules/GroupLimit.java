@@ -1,6 +1,8 @@
 package dev.sluice.engine.rules;
 
 import dev.sluice.cluster.JobSpec;
+import dev.sluice.engine.model.Bucket;
+import dev.sluice.engine.model.Pool;
 import dev.sluice.message.Cause;
 import java.util.Optional;
 
@@ -18,5 +20,10 @@ final class GroupLimit implements Rule {
             Cause.GROUP_LIMIT,
             () -> "group " + spec.group() + " runs " + spec.groupLimit() + " jobs at a time")
         : Optional.empty();
+  }
+
+  @Override
+  public boolean isSteadyFor(Pool pool, Bucket bucket) {
+    return bucket.key().groupLimit() == 0;
   }
 }

@@ -43,11 +43,16 @@ final class KeptHeadroom implements Rule {
     return Optional.empty();
   }
 
+  @Override
+  public boolean isSteadyFor(Pool pool, Bucket bucket) {
+    return !bucket.team().hasLimit();
+  }
+
   private static @Nullable Job keptFor(Need need, Team level) {
     Job first = null;
     for (Team leaf : level.leaves()) {
-      for (Bucket bucket : leaf.buckets()) {
-        if (bucket.key().priority() > need.job().priority()
+      for (Bucket bucket : leaf.line()) {
+        if (bucket.priority() > need.job().priority()
             && (first == null || JobOrder.LINE.compare(bucket.first(), first) < 0)
             && wouldBeShutOut(bucket.first(), need, level)
             && (!yields(need.pool(), need.job()) || isDueSoon(bucket.first(), need, level))) {

@@ -1,5 +1,7 @@
 package dev.sluice.engine.rules;
 
+import dev.sluice.engine.model.Bucket;
+import dev.sluice.engine.model.Pool;
 import dev.sluice.message.Cause;
 import java.util.Optional;
 
@@ -10,5 +12,10 @@ final class MissingMembers implements Rule {
     return need.job().spec().awaitsMembers() && need.job().isStarted() && need.isStart()
         ? Refusal.outright(Cause.INCOMPLETE, () -> "its members must come back first")
         : Optional.empty();
+  }
+
+  @Override
+  public boolean isSteadyFor(Pool pool, Bucket bucket) {
+    return true;
   }
 }

@@ -5,7 +5,6 @@ import static java.util.Comparator.comparing;
 import dev.sluice.cluster.JobSpec;
 import dev.sluice.cluster.Shape;
 import dev.sluice.config.Limits;
-import dev.sluice.config.Quota;
 import dev.sluice.engine.model.Job;
 import dev.sluice.engine.model.Node;
 import dev.sluice.engine.model.Outlook;
@@ -54,7 +53,7 @@ public record Need(
       String model = outlook.workers(job).get(0).model();
       return shape.admits(model) ? List.of(any.onModels(List.of(model), model)) : List.of();
     }
-    if (!oneModel && !job.team().hasTerms(Quota::namesModels)) {
+    if (!oneModel && !job.team().namesModels()) {
       return List.of(any);
     }
     List<Need> options = new ArrayList<>();
@@ -132,17 +131,17 @@ public record Need(
 
   /** Whether its team, or one above, would borrow nothing for it. */
   public boolean isGuaranteed() {
-    return isGuaranteedAtAny(job.team().levels());
+    return job.team().hasGuarantee() && isGuaranteedAtAny(job.team().levels());
   }
 
   /** A guarantee holds against outsiders only. */
   public boolean isGuaranteedAgainst(Team other) {
-    return isGuaranteedAtAny(job.team().levelsApartFrom(other));
+    return job.team().hasGuarantee() && isGuaranteedAtAny(job.team().levelsApartFrom(other));
   }
 
   /** Whether that goes for any of a waiting job's options. */
   public static boolean isGuaranteedAgainst(Outlook outlook, Job waiting, Team other) {
-    return outlook.pool().teams().areConfigured()
+    return waiting.team().hasGuarantee()
         && options(outlook, waiting).stream().anyMatch(option -> option.isGuaranteedAgainst(other));
   }
 

@@ -5,6 +5,7 @@ import dev.sluice.cluster.Shape;
 import dev.sluice.engine.model.Bucket;
 import dev.sluice.engine.model.Job;
 import dev.sluice.engine.model.Node;
+import dev.sluice.engine.model.Pool;
 import dev.sluice.engine.model.Team;
 import dev.sluice.message.Cause;
 import dev.sluice.placement.NearestFit;
@@ -34,6 +35,11 @@ final class NeverFits implements Rule {
     return fits
         ? Optional.empty()
         : Refusal.outright(Cause.NEVER_FITS, () -> words(need.onAnyModel()));
+  }
+
+  @Override
+  public boolean isSteadyFor(Pool pool, Bucket bucket) {
+    return true;
   }
 
   private static String words(Need need) {

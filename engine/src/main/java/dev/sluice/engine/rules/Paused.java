@@ -1,6 +1,8 @@
 package dev.sluice.engine.rules;
 
 import dev.sluice.config.Settings;
+import dev.sluice.engine.model.Bucket;
+import dev.sluice.engine.model.Pool;
 import dev.sluice.message.Cause;
 import java.util.Optional;
 
@@ -11,5 +13,10 @@ final class Paused implements Rule {
     return need.workers() > 0 && need.pool().is(Settings.PAUSED)
         ? Refusal.outright(Cause.PAUSED, () -> "the pool is paused")
         : Optional.empty();
+  }
+
+  @Override
+  public boolean isSteadyFor(Pool pool, Bucket bucket) {
+    return true;
   }
 }

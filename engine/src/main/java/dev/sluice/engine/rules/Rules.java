@@ -1,8 +1,10 @@
 package dev.sluice.engine.rules;
 
+import dev.sluice.engine.model.Bucket;
 import dev.sluice.engine.model.Job;
 import dev.sluice.engine.model.Node;
 import dev.sluice.engine.model.Outlook;
+import dev.sluice.engine.model.Pool;
 import dev.sluice.message.Cause;
 import java.util.List;
 import java.util.Optional;
@@ -58,6 +60,16 @@ public final class Rules {
                 RULES.stream()
                     .flatMap(rule -> rule.check(need).stream())
                     .anyMatch(refusal -> refusal.cause() == Cause.NEVER_FITS));
+  }
+
+  /** See {@link Rule#isSteadyFor}. */
+  public static boolean areSteadyFor(Pool pool, Bucket bucket) {
+    for (Rule rule : RULES) {
+      if (!rule.isSteadyFor(pool, bucket)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   static Optional<Refusal> refusal(Need need) {

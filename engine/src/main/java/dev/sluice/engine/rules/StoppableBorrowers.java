@@ -6,6 +6,7 @@ import dev.sluice.config.Settings;
 import dev.sluice.engine.model.Bucket;
 import dev.sluice.engine.model.Job;
 import dev.sluice.engine.model.JobOrder;
+import dev.sluice.engine.model.Pool;
 import dev.sluice.engine.model.Team;
 import dev.sluice.engine.model.TeamUse;
 import dev.sluice.engine.model.Worker;
@@ -61,13 +62,17 @@ final class StoppableBorrowers implements Rule {
                     + "; ask for less, or choose another --on-stop");
   }
 
+  @Override
+  public boolean isSteadyFor(Pool pool, Bucket bucket) {
+    return bucket.key().stoppable() || !pool.is(Settings.STOPPABLE_BORROWERS);
+  }
+
   /** The first waiting job of higher priority that the need would leave too little. */
   private static Optional<Job> keptFor(Need need, TeamUse empty, TeamUse after) {
     Team owed = need.job().team().guarantor();
     return owed.leaves().stream()
-        .flatMap(leaf -> leaf.buckets().stream())
-        .filter(
-            bucket -> !bucket.key().stoppable() && bucket.key().priority() > need.job().priority())
+        .flatMap(leaf -> leaf.line().stream())
+        .filter(bucket -> !bucket.key().stoppable() && bucket.priority() > need.job().priority())
         .map(Bucket::first)
         .filter(job -> job.team().guarantor() == owed && need.outlook().workers(job).isEmpty())
         .filter(

@@ -1,6 +1,8 @@
 package dev.sluice.engine.rules;
 
 import dev.sluice.cluster.Shape;
+import dev.sluice.engine.model.Bucket;
+import dev.sluice.engine.model.Pool;
 import dev.sluice.engine.model.Team;
 import dev.sluice.message.Cause;
 import java.util.Optional;
@@ -27,6 +29,11 @@ final class TeamLimit implements Rule {
             Refusal.Remedy.OWN_TEAM,
             (int) (leftMilli / need.shape().leastMilli()),
             () -> words(need, level, leftMilli)));
+  }
+
+  @Override
+  public boolean isSteadyFor(Pool pool, Bucket bucket) {
+    return !bucket.team().hasLimit();
   }
 
   static long headroomMilli(Need need, Team level) {

@@ -1,9 +1,9 @@
 package dev.sluice.engine.round.admit;
 
 import dev.sluice.engine.model.Job;
-import dev.sluice.engine.model.JobOrder;
 import dev.sluice.engine.model.Node;
 import dev.sluice.engine.model.Pool;
+import dev.sluice.engine.model.Sketch;
 import dev.sluice.engine.model.Worker;
 import dev.sluice.engine.round.draft.Draft;
 import dev.sluice.engine.round.draft.Plan;
@@ -17,7 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * it may displace. Those are tried again in their turn, so the result is what admitting every job
  * to an empty pool would give, at a cost that follows what changes.
  */
-public final class Admission {
+public final class Admission implements Line.Server {
   /** Teams can displace each other, so a job's turns are counted. */
   private static final int MOST_TURNS = 3;
 
@@ -50,17 +49,18 @@ public final class Admission {
   }
 
   private void run() {
-    line.serve(this::serve);
+    line.serve(this);
     if (draft.placer().solvesBatches() && !pool.policy().blocks()) {
       new BatchPlacement(draft).solve(line.refused());
     }
   }
 
-  private boolean serve(Job job, boolean guaranteedOnly) {
+  @Override
+  public boolean serve(Job job, boolean guaranteedOnly) {
     if (job.isStarted() && !guaranteedOnly && goesBack(job)) {
       return true;
     }
-    if (isHopeless(job)) {
+    if (!mightServe(job, guaranteedOnly)) {
       return false;
     }
     List<Need> options = Need.options(draft, job);
@@ -71,6 +71,34 @@ public final class Admission {
       sendHome(job);
     }
     return served;
+  }
+
+  @Override
+  public boolean mightServe(Job job, boolean guaranteedOnly) {
+    if (guaranteedOnly && !job.team().hasGuarantee()) {
+      return false;
+    }
+    if (job.isStarted()) {
+      return true;
+    }
+    if (job.bucket() != null && job.bucket().wasSearchedInVain() && !draft.mightFitNow(job)) {
+      return false;
+    }
+    long milli = (long) pool.ask(job) * job.spec().shape().leastMilli();
+    for (Need need : Need.options(draft, job)) {
+      if ((!guaranteedOnly || need.isGuaranteed())
+          && (milli <= draft.capacity().freeMilli()
+              || (draft.mayPreempt() && !givers().haveNothingFor(need)))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public boolean mightServe(Sketch.Wants wants) {
+    return wants.leastMilli() <= draft.capacity().freeMilli()
+        || (draft.mayPreempt() && !givers().haveNothingFor(wants));
   }
 
   /** Meets one of the needs, from free room if any can be. */
@@ -118,19 +146,6 @@ public final class Admission {
             .filter(refusal -> refusal.isOutright() && refusal.cause() != Cause.INCOMPLETE)
             .isEmpty()
         && draft.restore(home(job));
-  }
-
-  /**
-   * Spares the search in the commonest case: too little is free, and no running job is behind this
-   * one.
-   */
-  private boolean isHopeless(Job job) {
-    SortedSet<Job> running = job.team().displaceable();
-    return (long) pool.ask(job) * job.spec().shape().leastMilli() > draft.capacity().freeMilli()
-        && pool.teams().all().size() == 1
-        && pool.index().resizable().isEmpty()
-        && job.reservation() == null
-        && (running.isEmpty() || JobOrder.LINE.compare(job, running.first()) > 0);
   }
 
   /** The workers that a displaced job would go on with. */

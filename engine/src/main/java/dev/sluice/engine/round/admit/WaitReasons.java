@@ -15,7 +15,10 @@ import dev.sluice.engine.rules.StrictOrder;
 import dev.sluice.message.Cause;
 import dev.sluice.message.Decision;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,18 +42,30 @@ public final class WaitReasons {
 
   public void tell() {
     NoRoom noRoom = new NoRoom();
-    for (Team team : pool.teams().all()) {
-      Job head = StrictOrder.head(pool.ledger(), team).orElse(null);
-      List<News> news = new ArrayList<>();
-      for (Bucket bucket : team.buckets()) {
-        Refusal refusal = why(bucket.first(), head, pool.ledger(), noRoom);
-        if (hasNews(bucket, refusal.cause())) {
-          news.add(new News(bucket, refusal));
-        }
+    Map<Team, Optional<Job>> heads = new HashMap<>();
+    long inventory = pool.ledger().inventory();
+    // Either makes a cause depend on what others do.
+    boolean steady = pool.windows().isEmpty() && !pool.policy().blocks();
+    List<News> news = new ArrayList<>();
+    for (Bucket bucket : pool.index().buckets()) {
+      if (steady && bucket.isExplained(inventory)) {
+        continue;
       }
-      news.sort(comparing(each -> each.bucket.first(), JobOrder.LINE));
-      news.forEach(each -> tell(each.bucket, each.refusal));
+      Job head =
+          heads
+              .computeIfAbsent(bucket.team(), team -> StrictOrder.head(pool.ledger(), team))
+              .orElse(null);
+      Refusal refusal = why(bucket.first(), head, pool.ledger(), noRoom);
+      boolean hasNews = hasNews(bucket, refusal.cause());
+      if (hasNews) {
+        news.add(new News(bucket, refusal));
+      }
+      bucket.noteExplained(steady && !hasNews && Rules.areSteadyFor(pool, bucket) ? inventory : -1);
     }
+    news.sort(
+        comparing((News each) -> each.bucket.team(), Team.BY_NAME)
+            .thenComparing(each -> each.bucket.first(), JobOrder.LINE));
+    news.forEach(each -> tell(each.bucket, each.refusal));
   }
 
   /** Why a job waits now. The head is that of its team's {@link StrictOrder}. */

@@ -53,8 +53,7 @@ public final class BackgroundMoves {
 
   public void run() {
     boolean roomWanted =
-        pool.teams().all().stream()
-            .flatMap(team -> team.buckets().stream())
+        pool.index().buckets().stream()
             .anyMatch(bucket -> Rules.refusal(pool.ledger(), bucket.first()).isEmpty());
     if (roomWanted || Move.budget(pool) <= 0) {
       return;

@@ -5,9 +5,9 @@ import dev.sluice.engine.model.Job;
 import dev.sluice.engine.model.Node;
 import dev.sluice.engine.model.Pool;
 import dev.sluice.engine.model.StopCost;
-import dev.sluice.engine.model.Words;
 import dev.sluice.engine.model.Worker;
 import dev.sluice.engine.round.draft.Draft;
+import dev.sluice.engine.round.draft.Words;
 import dev.sluice.engine.rules.Need;
 import dev.sluice.message.Cause;
 import dev.sluice.message.Decision;
@@ -29,7 +29,7 @@ record Move(Job job, List<Worker> to) {
         && StopCost.isLow(job, nowMs)
         && job.bag() == null
         && job.attempts().succeeded() == 0
-        && job.team().displaceable().contains(job);
+        && job.isDisplaceable();
   }
 
   /** Places a job that the draft has removed. */

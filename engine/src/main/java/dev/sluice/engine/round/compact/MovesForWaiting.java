@@ -2,15 +2,16 @@ package dev.sluice.engine.round.compact;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.engine.model.Bucket;
 import dev.sluice.engine.model.Job;
 import dev.sluice.engine.model.Node;
 import dev.sluice.engine.model.Pool;
 import dev.sluice.engine.model.Reservation;
-import dev.sluice.engine.model.Words;
 import dev.sluice.engine.round.admit.Admission;
 import dev.sluice.engine.round.draft.Commit;
 import dev.sluice.engine.round.draft.Draft;
 import dev.sluice.engine.round.draft.Drafts;
+import dev.sluice.engine.round.draft.Words;
 import dev.sluice.engine.round.reserve.Reservations;
 import dev.sluice.engine.rules.StrictOrder;
 import dev.sluice.message.Decision;
@@ -44,8 +45,11 @@ public final class MovesForWaiting {
       return;
     }
     for (Job job : reservations.candidates(this::hasEnoughInAll)) {
+      Draft draft = drafts.open();
       Optional<MoveSearch.Solution> solution =
-          new MoveSearch(drafts.open()).solve(job, node -> node.reservation() == null);
+          draft.mightFitNow(job)
+              ? new MoveSearch(draft).solve(job, node -> node.reservation() == null)
+              : Optional.empty();
       if (solution.isPresent()) {
         List<Node> nodes = solution.get().nodes();
         reservations.grant(
@@ -63,13 +67,13 @@ public final class MovesForWaiting {
   }
 
   /** Whether there are enough free GPUs for it, and it may have them. */
-  private boolean hasEnoughInAll(Job job) {
-    long milli = (long) pool.ask(job) * job.spec().shape().leastMilli();
-    return milli > 0
-        && job.spec().mayDisplace()
-        && job.spec().roles().isEmpty()
-        && milli <= pool.ledger().capacity().freeMilli()
-        && StrictOrder.head(pool.ledger(), job.team()).orElse(job) == job;
+  private boolean hasEnoughInAll(Bucket bucket) {
+    Bucket.Key key = bucket.key();
+    return bucket.milli() > 0
+        && bucket.milli() <= pool.ledger().capacity().freeMilli()
+        && key.mayDisplace()
+        && key.roles().isEmpty()
+        && StrictOrder.head(pool.ledger(), bucket.team()).orElse(bucket.first()) == bucket.first();
   }
 
   private void goOn(Job job) {

@@ -8,7 +8,6 @@ import dev.sluice.engine.model.Job;
 import dev.sluice.engine.model.JobOrder;
 import dev.sluice.engine.model.Node;
 import dev.sluice.engine.model.Pool;
-import dev.sluice.engine.model.Words;
 import dev.sluice.engine.model.Worker;
 import dev.sluice.message.Decision;
 import java.util.ArrayList;

@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -47,6 +48,7 @@ public final class Draft implements Outlook {
   private final Pool pool;
   private final Capacity capacity;
   private final Placer placer;
+  private final Function<Ceiling.Reach, Ceiling> ceilings;
   private final Map<Job, Plan> plans = new LinkedHashMap<>();
   private final List<Step> steps = new ArrayList<>();
 
@@ -55,12 +57,14 @@ public final class Draft implements Outlook {
   private final Map<Team, TeamUse> uses = new HashMap<>();
   private final Map<List<String>, Integer> groupChanges = new HashMap<>();
 
+  private final Map<Node, List<Step>> changedWorkers = new HashMap<>();
   private int shrunk;
   private long changes;
   private final Set<Team> recharged = new HashSet<>();
   private boolean passedOver;
 
-  Draft(Pool pool, Capacity capacity, Placer placer) {
+  Draft(Pool pool, Capacity capacity, Placer placer, Function<Ceiling.Reach, Ceiling> ceilings) {
+    this.ceilings = ceilings;
     this.pool = pool;
     this.capacity = capacity;
     this.placer = placer;
@@ -133,6 +137,38 @@ public final class Draft implements Outlook {
         && pool.index().stopping() + shrunk < pool.get(Settings.PREEMPTION_BUDGET);
   }
 
+  /** False only if the waiting job would not fit with all gone that it may displace now. */
+  public boolean mightFitNow(Job job) {
+    // Those on its reserved nodes may have no minimum run time against it.
+    return mightFit(job, job.reservation() != null);
+  }
+
+  /** The same, with those too that are safe only for a time. */
+  public boolean mightFitSoon(Job job) {
+    return mightFit(job, true);
+  }
+
+  private boolean mightFit(Job job, boolean soon) {
+    long priority = job.team().hasGuarantee() ? Ceiling.Reach.ANY : job.priority();
+    return ceilings
+        .apply(new Ceiling.Reach(priority, soon))
+        .holds(this, job.spec().shape(), pool.ask(job));
+  }
+
+  /** What it has on the node of the jobs that had room before it. */
+  List<Worker> workersOfAdmitted(Node node) {
+    List<Worker> workers = new ArrayList<>(node.workers());
+    workers.removeIf(worker -> !worker.phase().isLive());
+    for (Step step : changedWorkers.getOrDefault(node, List.of())) {
+      if (step.sign > 0) {
+        workers.add(step.worker);
+      } else {
+        workers.remove(step.worker);
+      }
+    }
+    return workers;
+  }
+
   public void removeAll(List<Worker> workers) {
     List<Worker> copy = List.copyOf(workers);
     for (int i = copy.size() - 1; i >= 0; i--) {
@@ -147,6 +183,11 @@ public final class Draft implements Outlook {
    */
   public long changes() {
     return changes;
+  }
+
+  /** The levels whose use may differ from the ledger's. */
+  public Set<Team> charged() {
+    return uses.keySet();
   }
 
   /** Tells of each level whose use may have changed since the last call. */
@@ -362,6 +403,11 @@ public final class Draft implements Outlook {
       workers.add(position, worker);
     } else {
       workers.remove(position);
+    }
+    if (job.isAdmitted()) {
+      changedWorkers
+          .computeIfAbsent(worker.node(), node -> new ArrayList<>())
+          .add(new Step(worker, position, sign));
     }
     occupy(worker, sign);
     charge(worker, sign);

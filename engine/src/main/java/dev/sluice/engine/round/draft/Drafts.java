@@ -6,6 +6,8 @@ import dev.sluice.engine.model.Pool;
 import dev.sluice.flow.graph.FlowGraph;
 import dev.sluice.placement.Placer;
 import dev.sluice.placement.Placers;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,9 +16,13 @@ import org.jspecify.annotations.Nullable;
  * follow the pool from one draft to the next, so a draft costs what has changed.
  */
 public final class Drafts {
+  /** Each costs memory and time for every node, so further standings make do with the highest. */
+  private static final int MOST_CEILINGS = 16;
+
   private final Pool pool;
   private final Consumer<FlowGraph> flowRounds;
   private final Capacity capacity = new Capacity();
+  private final Map<Ceiling.Reach, Ceiling> ceilings = new HashMap<>();
   private @Nullable Settings settings;
   private @Nullable Placer placer;
 
@@ -30,8 +36,15 @@ public final class Drafts {
     capacity.follow(pool.ledger().capacity());
     if (placer == null || settings != pool.settings()) {
       settings = pool.settings();
+      ceilings.clear();
       placer = Placers.create(settings.placement(), capacity, pool.demand(), flowRounds);
     }
-    return new Draft(pool, capacity, placer);
+    return new Draft(pool, capacity, placer, this::ceiling);
+  }
+
+  private Ceiling ceiling(Ceiling.Reach reach) {
+    boolean own = ceilings.size() < MOST_CEILINGS || ceilings.containsKey(reach);
+    return ceilings.computeIfAbsent(
+        own ? reach : new Ceiling.Reach(Ceiling.Reach.ANY, reach.soon()), Ceiling::new);
   }
 }

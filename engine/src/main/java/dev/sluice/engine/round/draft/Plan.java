@@ -3,7 +3,6 @@ package dev.sluice.engine.round.draft;
 import dev.sluice.cluster.Phase;
 import dev.sluice.cluster.WorkerId;
 import dev.sluice.engine.model.Job;
-import dev.sluice.engine.model.Words;
 import dev.sluice.engine.model.Worker;
 import dev.sluice.engine.rules.Need;
 import dev.sluice.message.Cause;

@@ -5,7 +5,6 @@ import dev.sluice.engine.model.AssignmentBudget;
 import dev.sluice.engine.model.Job;
 import dev.sluice.engine.model.Node;
 import dev.sluice.engine.model.TeamUse;
-import dev.sluice.engine.model.Words;
 import dev.sluice.engine.model.Worker;
 import dev.sluice.message.Cause;
 import dev.sluice.message.Decision;

@@ -5,12 +5,13 @@ import dev.sluice.config.Spans;
 import dev.sluice.engine.model.Job;
 import dev.sluice.engine.model.Pool;
 import dev.sluice.engine.model.Reservation;
+import dev.sluice.engine.model.Sketch;
 import dev.sluice.engine.model.Team;
-import dev.sluice.engine.model.Words;
 import dev.sluice.engine.round.admit.Line;
 import dev.sluice.engine.round.admit.WaitReasons;
 import dev.sluice.engine.round.draft.Draft;
 import dev.sluice.engine.round.draft.Drafts;
+import dev.sluice.engine.round.draft.Words;
 import dev.sluice.engine.rules.Need;
 import dev.sluice.engine.rules.NoRoom;
 import dev.sluice.engine.rules.Refusal;
@@ -77,23 +78,38 @@ public final class LineForecast {
     List<Predicate<Need>> passes =
         List.of(Need::isAllowed, need -> !Rules.neverFits(pool.ledger(), need.job()));
     for (Predicate<Need> mayGo : passes) {
-      new Line(draft)
-          .serve(
-              (job, guaranteedOnly) -> {
-                if (order.size() < MOST_PLACES && !order.contains(job)) {
-                  Need.options(draft, job).stream()
-                      .filter(need -> (!guaranteedOnly || need.isGuaranteed()) && mayGo.test(need))
-                      .findFirst()
-                      .ifPresent(
-                          need -> {
-                            draft.assume(need);
-                            order.add(job);
-                          });
-                }
-                return order.contains(job);
-              });
+      new Line(draft).serve(new Listing(draft, order, mayGo));
     }
     return List.copyOf(order);
+  }
+
+  /** Serves jobs by writing them down. */
+  private record Listing(Draft draft, Set<Job> order, Predicate<Need> mayGo)
+      implements Line.Server {
+    @Override
+    public boolean serve(Job job, boolean guaranteedOnly) {
+      if (order.size() < MOST_PLACES && !order.contains(job)) {
+        Need.options(draft, job).stream()
+            .filter(need -> (!guaranteedOnly || need.isGuaranteed()) && mayGo.test(need))
+            .findFirst()
+            .ifPresent(
+                need -> {
+                  draft.assume(need);
+                  order.add(job);
+                });
+      }
+      return order.contains(job);
+    }
+
+    @Override
+    public boolean mightServe(Job job, boolean guaranteedOnly) {
+      return order.size() < MOST_PLACES;
+    }
+
+    @Override
+    public boolean mightServe(Sketch.Wants wants) {
+      return order.size() < MOST_PLACES;
+    }
   }
 
   private Status.Prospect prospect(Job job, Refusal refusal, long startMs) {

@@ -8,7 +8,7 @@ import dev.sluice.config.Spans;
 import dev.sluice.engine.model.Deadlines;
 import dev.sluice.engine.model.Job;
 import dev.sluice.engine.model.Pool;
-import dev.sluice.engine.model.Words;
+import dev.sluice.engine.round.draft.Words;
 import dev.sluice.message.Cause;
 import dev.sluice.message.Decision;
 import dev.sluice.message.Outcome;

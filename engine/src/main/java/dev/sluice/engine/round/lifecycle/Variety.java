@@ -51,8 +51,8 @@ final class Variety {
     Set<Kind> kinds = kindsByUser.computeIfAbsent(user, first -> new HashSet<>());
     kinds.add(Kind.of(spec));
     int most = pool.get(Settings.MOST_KINDS);
-    if (leaf != null && leaf.buckets().size() + kinds.size() > most && counted.add(user)) {
-      leaf.buckets().stream()
+    if (leaf != null && leaf.line().size() + kinds.size() > most && counted.add(user)) {
+      leaf.line().stream()
           .map(bucket -> bucket.first().spec())
           .filter(other -> other.user().equals(spec.user()))
           .forEach(other -> kinds.add(Kind.of(other)));

@@ -1,7 +1,5 @@
 package dev.sluice.engine.round.preempt;
 
-import static java.util.Comparator.comparing;
-
 import dev.sluice.config.Names;
 import dev.sluice.config.Settings;
 import dev.sluice.config.Spans;
@@ -14,17 +12,12 @@ import dev.sluice.engine.model.Reservation;
 import dev.sluice.engine.model.StopCost;
 import dev.sluice.engine.model.Team;
 import dev.sluice.engine.model.TeamUse;
+import dev.sluice.engine.model.Teams;
 import dev.sluice.engine.model.Worker;
 import dev.sluice.engine.rules.Need;
 import dev.sluice.message.Cause;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Comparator;
-import java.util.Iterator;
 import java.util.List;
-import java.util.PriorityQueue;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Stream;
 
 /** Who may displace whom, and on what grounds. docs/sharing.md says the same in words. */
 public final class Displacement {
@@ -122,13 +115,8 @@ public final class Displacement {
    * Below zero if the first has the better claim to spare room, at the level where the two compete.
    */
   public static int byShare(Outlook outlook, Team a, Team b) {
-    return Double.compare(share(outlook, a.rivalOf(b)), share(outlook, b.rivalOf(a)));
-  }
-
-  /** Of two rivals, the one with less has the better claim. */
-  public static double share(Outlook outlook, Team team) {
-    return (outlook.use(team).borrowedMilli() + outlook.pool().teams().pastMilli(team))
-        / team.quota().weight();
+    Teams teams = outlook.pool().teams();
+    return Double.compare(teams.share(outlook, a.rivalOf(b)), teams.share(outlook, b.rivalOf(a)));
   }
 
   /** Whether any job of this team and priority, however small, could be taken for the need. */
@@ -151,44 +139,6 @@ public final class Displacement {
       }
     }
     return true;
-  }
-
-  /**
-   * Idle jobs first, then low priorities, then what a stop would undo. Sorting by it keeps the
-   * order of equals.
-   */
-  static Comparator<Job> leastLossFirst(long nowMs) {
-    return comparing((Job job) -> !job.grade().idle())
-        .thenComparingInt(Job::priority)
-        .thenComparingDouble(job -> StopCost.milliMs(job, nowMs));
-  }
-
-  /** In that order. A search seldom needs more than the first few, so they are not sorted. */
-  static Iterator<Job> byLeastLoss(Collection<Job> jobs, long nowMs) {
-    record Loss(Job job, boolean busy, int priority, double milliMs, int place)
-        implements Comparable<Loss> {
-      @Override
-      public int compareTo(Loss other) {
-        int order =
-            busy != other.busy
-                ? Boolean.compare(busy, other.busy)
-                : Integer.compare(priority, other.priority);
-        order = order != 0 ? order : Double.compare(milliMs, other.milliMs);
-        return order != 0 ? order : Integer.compare(place, other.place);
-      }
-    }
-    List<Loss> losses = new ArrayList<>(jobs.size());
-    jobs.forEach(
-        job ->
-            losses.add(
-                new Loss(
-                    job,
-                    !job.grade().idle(),
-                    job.priority(),
-                    StopCost.milliMs(job, nowMs),
-                    losses.size())));
-    PriorityQueue<Loss> left = new PriorityQueue<>(losses);
-    return Stream.generate(left::remove).limit(losses.size()).map(Loss::job).iterator();
   }
 
   /** A job is admitted at the size it asks or not at all, so its turn in line never shrinks it. */

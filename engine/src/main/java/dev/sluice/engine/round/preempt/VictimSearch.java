@@ -48,21 +48,26 @@ public final class VictimSearch {
 
   /** Whether the need now has its workers. */
   public boolean run(Consumer<Job> stopped) {
-    if (!givers.mightServe(need)) {
-      return false;
+    boolean served = false;
+    if (givers.mightServe(need)) {
+      offerInOrder();
+      served = carryOut(stopped);
     }
-    offerInOrder();
-    int offers = victims.mark();
-    boolean served = carryOut(stopped);
-    givers.searched(need, served, offers);
+    givers.searched(need, served);
     return served;
   }
 
   private void offerInOrder() {
-    shrinkEach(pool::ask, (job, workers) -> Displacement.spareGrounds(need, workers));
     shrinkEach(
-        job -> job.spec().minWorkers(),
-        (job, workers) -> Displacement.asShrink(grounds(job, workers)));
+        pool.index().oversized(),
+        pool::ask,
+        (job, workers) -> Displacement.spareGrounds(need, workers));
+    if (!pool.index().resizable().isEmpty() && givers.mightShrinkFor(need)) {
+      shrinkEach(
+          pool.index().shrinkable(),
+          job -> job.spec().minWorkers(),
+          (job, workers) -> Displacement.asShrink(grounds(job, workers)));
+    }
     boolean guaranteed = need.isGuaranteed();
     stopFromTheEnd();
     if (!guaranteed && need.isGuaranteed()) {
@@ -113,8 +118,9 @@ public final class VictimSearch {
     return true;
   }
 
-  private void shrinkEach(ToIntFunction<Job> least, BiFunction<Job, List<Worker>, Cause> grounds) {
-    for (Job job : pool.index().shrinkable()) {
+  private void shrinkEach(
+      Iterable<Job> jobs, ToIntFunction<Job> least, BiFunction<Job, List<Worker>, Cause> grounds) {
+    for (Job job : jobs) {
       if (victims.isEnough()) {
         return;
       }
@@ -125,9 +131,7 @@ public final class VictimSearch {
   }
 
   private Cause grounds(Job job, List<Worker> workers) {
-    return job.team().displaceable().contains(job)
-        ? Displacement.grounds(need, job, workers)
-        : Cause.NONE;
+    return job.isDisplaceable() ? Displacement.grounds(need, job, workers) : Cause.NONE;
   }
 
   private Cause groundsOrStarvation(Job job, List<Worker> workers) {
@@ -161,10 +165,8 @@ public final class VictimSearch {
    */
   private Iterator<Job> candidates(Team team) {
     boolean byRight =
-        need.isGuaranteed() || team.displaceable().first().priority() < need.job().priority();
-    return byRight
-        ? Displacement.byLeastLoss(team.displaceable(), pool.nowMs())
-        : team.displaceable().iterator();
+        need.isGuaranteed() || pool.index().firstVictim(team).priority() < need.job().priority();
+    return (byRight ? givers.byLeastLoss(team) : pool.index().victims(team)).iterator();
   }
 
   /**

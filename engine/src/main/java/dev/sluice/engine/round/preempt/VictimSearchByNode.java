@@ -3,7 +3,6 @@ package dev.sluice.engine.round.preempt;
 import static java.util.Comparator.comparingInt;
 
 import dev.sluice.engine.model.Job;
-import dev.sluice.engine.model.JobOrder;
 import dev.sluice.engine.model.Node;
 import dev.sluice.engine.model.Pool;
 import dev.sluice.engine.model.Team;
@@ -105,7 +104,7 @@ public final class VictimSearchByNode {
     if (jobs.stream().noneMatch(job -> job.isResizable() || mayGo(job))) {
       jobs.clear();
     }
-    jobs.sort(Displacement.leastLossFirst(pool.nowMs()).thenComparing(JobOrder.VICTIMS));
+    jobs = LeastLoss.sort(jobs, pool.nowMs());
     for (Job job : jobs) {
       if (pool.index().resizable().contains(job) && pool.isStoppable(job)) {
         victims.shrink(

@@ -1,19 +1,28 @@
 package dev.sluice.engine.round.reserve;
 
+import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.cluster.OnStop;
 import dev.sluice.config.Settings;
 import dev.sluice.config.Spans;
+import dev.sluice.engine.model.Bucket;
 import dev.sluice.engine.model.Job;
 import dev.sluice.engine.model.Outlook;
 import dev.sluice.engine.model.Pool;
 import dev.sluice.engine.model.Reservation;
+import dev.sluice.engine.model.Team;
 import dev.sluice.engine.rules.Need;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Sets nodes aside for a job that others would overtake without end: a job whose priority or
@@ -41,17 +50,31 @@ public final class FirstInLine {
     }
     Set<Job> served = new HashSet<>(admitted);
     List<Job> staying =
+        lowestOfEachTeam(
+            admitted.stream()
+                .filter(
+                    job -> !pool.is(Settings.PREEMPTION) || job.spec().onStop() == OnStop.NEVER));
+    int lowest = lowestPriority(staying);
+    long smallestMilli =
         admitted.stream()
-            .filter(job -> !pool.is(Settings.PREEMPTION) || job.spec().onStop() == OnStop.NEVER)
-            .toList();
+            .mapToLong(this::milli)
+            .filter(milli -> milli > 0)
+            .min()
+            .orElse(Long.MAX_VALUE);
     return (!staying.isEmpty()
             && reserve(
-                job -> staying.stream().anyMatch(other -> goesBefore(job, other, after)),
+                bucket ->
+                    (bucket.priority() > lowest || bucket.team().hasGuarantee())
+                        && staying.stream()
+                            .anyMatch(other -> goesBefore(bucket.first(), other, after)),
                 served,
                 CANNOT_DISPLACE))
         || (pool.get(Settings.STARVATION_WAIT_MS) < Spans.NEVER
             && reserve(
-                job -> isLargeAndOvertaken(job, admitted), served, "is overtaken by smaller jobs"));
+                bucket ->
+                    bucket.milli() > smallestMilli && isLargeAndOvertaken(bucket.first(), admitted),
+                served,
+                "is overtaken by smaller jobs"));
   }
 
   /**
@@ -59,30 +82,51 @@ public final class FirstInLine {
    * the guarantee covers a part of it, so a stream of them never clears.
    */
   public void reserveAgainstBorrowers(List<Job> admitted) {
-    if (admitted.isEmpty() || pool.index().waiting() == 0 || !pool.teams().areConfigured()) {
+    List<Job> borrowers =
+        lowestOfEachTeam(admitted.stream().filter(job -> job.team().hasGuarantee()));
+    if (borrowers.isEmpty()) {
       return;
     }
+    int lowest = lowestPriority(borrowers);
+    Map<Team, Integer> lowestByTeam = new HashMap<>();
+    Function<Team, Integer> lowestAgainst =
+        team ->
+            lowestPriority(
+                borrowers.stream().filter(other -> borrowsAgainst(other.team(), team)).toList());
     reserve(
-        job ->
-            admitted.stream()
-                .anyMatch(
-                    other ->
-                        other.priority() < job.priority()
-                            && other.team().levelsApartFrom(job.team()).stream()
-                                .anyMatch(level -> level.quota().totalGuaranteeMilli() > 0)
-                            && !wasOwed(other, job, pool.ledger())),
+        bucket ->
+            bucket.priority() > lowest
+                && bucket.priority() > lowestByTeam.computeIfAbsent(bucket.team(), lowestAgainst),
         Set.of(),
         CANNOT_DISPLACE);
+  }
+
+  private boolean borrowsAgainst(Team admitted, Team waiting) {
+    return admitted.levelsApartFrom(waiting).stream()
+            .anyMatch(level -> level.quota().totalGuaranteeMilli() > 0)
+        && !wasOwed(admitted, waiting, pool.ledger());
+  }
+
+  /** By priority. No other job overtakes anybody that these do not. */
+  private static List<Job> lowestOfEachTeam(Stream<Job> jobs) {
+    Map<Team, Job> lowest = new LinkedHashMap<>();
+    jobs.forEach(
+        job -> lowest.merge(job.team(), job, BinaryOperator.minBy(comparingInt(Job::priority))));
+    return List.copyOf(lowest.values());
+  }
+
+  private static int lowestPriority(List<Job> jobs) {
+    return jobs.stream().mapToInt(Job::priority).min().orElse(Integer.MAX_VALUE);
   }
 
   private static boolean goesBefore(Job waiting, Job admitted, Outlook after) {
     return (admitted.priority() < waiting.priority()
             || Need.isGuaranteedAgainst(after, waiting, admitted.team()))
-        && !wasOwed(admitted, waiting, after);
+        && !wasOwed(admitted.team(), waiting.team(), after);
   }
 
   /** One at a time for each priority, so that a pool is never all set aside. */
-  private boolean reserve(Predicate<Job> overtaken, Set<Job> served, String why) {
+  private boolean reserve(Predicate<Bucket> overtaken, Set<Job> served, String why) {
     int helped =
         pool.index().reserving().stream()
             .filter(
@@ -93,10 +137,10 @@ public final class FirstInLine {
             .orElse(Integer.MIN_VALUE);
     for (Job job :
         reservations.candidates(
-            waiting ->
-                waiting.priority() > helped
-                    && !served.contains(waiting)
-                    && overtaken.test(waiting))) {
+            bucket ->
+                bucket.priority() > helped
+                    && overtaken.test(bucket)
+                    && !served.contains(bucket.first()))) {
       for (Need need : Reservations.options(pool.ledger(), job)) {
         reservations.grantSoonest(need, Reservation.Reason.FIRST_IN_LINE, why);
         if (job.reservation() != null) {
@@ -107,8 +151,8 @@ public final class FirstInLine {
     return false;
   }
 
-  private static boolean wasOwed(Job admitted, Job waiting, Outlook after) {
-    return admitted.team().levelsApartFrom(waiting.team()).stream()
+  private static boolean wasOwed(Team admitted, Team waiting, Outlook after) {
+    return admitted.levelsApartFrom(waiting).stream()
         .map(after::use)
         .anyMatch(use -> use.totalMilli() > 0 && use.borrowedMilli() == 0);
   }
@@ -123,11 +167,8 @@ public final class FirstInLine {
                         && other.priority() <= job.priority()
                         && milli(other) > 0
                         && milli(other) < milli(job))
-        && pool.ledger().capacity().hosts().stream()
-            .anyMatch(
-                host ->
-                    host.whenEmpty().fit(job.spec().shape()) > 0
-                        && host.whenEmpty().freeMilli() <= milli(job));
+        && pool.ledger().capacity().kinds().stream()
+            .anyMatch(node -> node.fit(job.spec().shape()) > 0 && node.freeMilli() <= milli(job));
   }
 
   private long milli(Job job) {

@@ -1,16 +1,12 @@
 package dev.sluice.engine.round.reserve;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sluice.config.Settings;
-import dev.sluice.engine.model.Bucket;
 import dev.sluice.engine.model.Job;
 import dev.sluice.engine.model.Node;
 import dev.sluice.engine.model.Pool;
 import dev.sluice.engine.model.Reservation;
 import dev.sluice.engine.round.draft.Draft;
 import dev.sluice.engine.round.draft.Drafts;
-import dev.sluice.engine.round.preempt.Ceiling;
 import dev.sluice.engine.round.preempt.Displacement;
 import dev.sluice.engine.round.preempt.VictimSearchByNode;
 import dev.sluice.engine.rules.Need;
@@ -50,12 +46,14 @@ public final class Overtaking {
                             .anyMatch(level -> pool.ledger().use(level).borrowedMilli() > 0));
     for (Job job :
         reservations.candidates(
-            waiting ->
-                waiting.priority() > lowest
-                    || (borrowed && Need.options(pool.ledger(), waiting).get(0).isGuaranteed()))) {
+            bucket ->
+                bucket.priority() > lowest
+                    || (borrowed
+                        && bucket.team().hasGuarantee()
+                        && Need.options(pool.ledger(), bucket.first()).get(0).isGuaranteed()))) {
       Draft draft = drafts.open();
       for (Need need : Reservations.options(draft, job)) {
-        if (job.reservation() == null) {
+        if (job.reservation() == null && draft.mightFitSoon(job)) {
           reserve(draft, need);
         }
       }
@@ -74,10 +72,6 @@ public final class Overtaking {
   }
 
   private void reserve(Draft draft, Need need) {
-    Bucket bucket = requireNonNull(need.job().bucket());
-    if (bucket.wasSearchedInVain() && Ceiling.soon(draft, need).rulesOut(draft, need)) {
-      return;
-    }
     boolean guaranteed = need.isGuaranteed();
     List<Node> nodes =
         new VictimSearchByNode(

@@ -10,8 +10,7 @@ import dev.sluice.engine.model.Node;
 import dev.sluice.engine.model.Outlook;
 import dev.sluice.engine.model.Pool;
 import dev.sluice.engine.model.Reservation;
-import dev.sluice.engine.model.Team;
-import dev.sluice.engine.model.Words;
+import dev.sluice.engine.round.draft.Words;
 import dev.sluice.engine.round.preempt.Displacement;
 import dev.sluice.engine.rules.BookedNode;
 import dev.sluice.engine.rules.Need;
@@ -42,20 +41,17 @@ public final class Reservations {
     return job.reservation() == null && lacksOnlyRoom(job);
   }
 
-  /** The first few in line, of those that head a bucket, could have one, and pass the test. */
-  public List<Job> candidates(Predicate<Job> test) {
+  /** The first few in line that head a bucket which passes the test, and could have one. */
+  public List<Job> candidates(Predicate<Bucket> test) {
     List<Job> jobs = new ArrayList<>();
-    for (Team team : pool.teams().all()) {
-      for (Bucket bucket : team.buckets()) {
-        Job job = bucket.first();
-        boolean early =
-            jobs.size() < MOST_CANDIDATES
-                || JobOrder.LINE.compare(job, jobs.get(MOST_CANDIDATES - 1)) < 0;
-        if (early && test.test(job) && isOpenTo(job)) {
-          jobs.add(job);
-          jobs.sort(JobOrder.LINE);
-          jobs.subList(Math.min(MOST_CANDIDATES, jobs.size()), jobs.size()).clear();
-        }
+    for (Bucket bucket : pool.index().buckets()) {
+      boolean early =
+          jobs.size() < MOST_CANDIDATES
+              || JobOrder.LINE.compare(bucket.first(), jobs.get(MOST_CANDIDATES - 1)) < 0;
+      if (early && test.test(bucket) && isOpenTo(bucket.first())) {
+        jobs.add(bucket.first());
+        jobs.sort(JobOrder.LINE);
+        jobs.subList(Math.min(MOST_CANDIDATES, jobs.size()), jobs.size()).clear();
       }
     }
     return jobs;

@@ -1,6 +1,5 @@
 package dev.sluice.engine.round.resize;
 
-import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.cluster.Phase;
@@ -21,11 +20,13 @@ import dev.sluice.engine.round.preempt.VictimSet;
 import dev.sluice.engine.rules.Need;
 import dev.sluice.message.Cause;
 import dev.sluice.policy.Growth;
+import dev.sluice.policy.JobView;
 import dev.sluice.policy.Room;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,17 +57,20 @@ public final class Sizing {
   }
 
   public void run() {
-    List<Job> jobs = new ArrayList<>(pool.index().resizable());
-    for (Plan plan : draft.plans()) {
-      if (!plan.job().isAdmitted() && plan.job().isResizable()) {
-        jobs.add(plan.job());
-      }
-    }
-    jobs.removeIf(job -> draft.workers(job).isEmpty());
-    if (jobs.isEmpty() && !pool.policy().startsBelowAsk()) {
+    if (hasNothingToMove()) {
       return;
     }
-    jobs.sort(JobOrder.LINE);
+    List<Job> resizable = new ArrayList<>(pool.index().resizable());
+    for (Plan plan : draft.plans()) {
+      if (!plan.job().isAdmitted() && plan.job().isResizable()) {
+        resizable.add(plan.job());
+      }
+    }
+    resizable.removeIf(job -> draft.workers(job).isEmpty());
+    if (resizable.isEmpty() && !pool.policy().startsBelowAsk()) {
+      return;
+    }
+    List<Job> jobs = JobOrder.inLine(resizable);
     List<Job> elastic = jobs.stream().filter(job -> job.bag() == null).toList();
     Optional<Growth> growth = pool.policy().growth();
     if (growth.isPresent()) {
@@ -83,6 +87,24 @@ public final class Sizing {
     } else {
       bags.forEach(job -> growBag(job, Integer.MAX_VALUE, List.of()));
     }
+  }
+
+  /** Whether no GPU is free or could be taken, and nothing could grow without one. */
+  private boolean hasNothingToMove() {
+    if (draft.capacity().freeMilli() > 0 || pool.index().mayGrowWithoutGpus()) {
+      return false;
+    }
+    boolean preempts = draft.mayPreempt();
+    for (Job job : pool.index().oversized()) {
+      if (part(job, preempts).least() < size(job)) {
+        return false;
+      }
+    }
+    return draft.plans().stream()
+        .map(Plan::job)
+        .filter(Job::isResizable)
+        .noneMatch(
+            job -> job.mayLackGpus() || Math.max(size(job), job.live().size()) > pool.keeps(job));
   }
 
   /**
@@ -136,13 +158,13 @@ public final class Sizing {
     }
     int mark = draft.mark();
     for (int tries = 1; ; tries++) {
-      List<Room.Part> admitted = new ArrayList<>(jobs.size());
+      Map<JobView, Room.Part> parts = new IdentityHashMap<>(jobs.size());
       List<Room.Part> started = new ArrayList<>();
       for (Room room : rooms(growth, jobs, waiting)) {
-        admitted.addAll(room.admitted());
+        room.admitted().forEach(part -> parts.put(part.job(), part));
         started.addAll(room.started());
       }
-      admitted.sort(comparing(Sizing::job, JobOrder.LINE));
+      List<Room.Part> admitted = jobs.stream().map(job -> requireNonNull(parts.get(job))).toList();
       if (realise(admitted, started) || tries == MOST_TRIES) {
         admitted.forEach(this::trim);
         return;
@@ -187,7 +209,7 @@ public final class Sizing {
     boolean yields = !job.isAdmitted() || (preempts && pool.isStoppable(job));
     boolean settling = isSettling(job);
     int base = settling || !yields ? size : Math.min(size, pool.ask(job));
-    boolean compactable = !job.isAdmitted() || (yields && job.team().displaceable().contains(job));
+    boolean compactable = !job.isAdmitted() || (yields && job.isDisplaceable());
     int most = settling ? size : caps.getOrDefault(job, job.spec().maxWorkers());
     return new Room.Part(job, compactable ? job.spec().minWorkers() : base, base, most);
   }
@@ -301,7 +323,7 @@ public final class Sizing {
             || (!isSettling(job) && job.speedup(part.workers()) >= job.speedup(workers.size())))) {
       draft.removeAll(workers.subList(part.workers(), workers.size()));
     }
-    if (part.isCompacted()) {
+    if (part.isCompacted() && !draft.workers(job).equals(job.live())) {
       draft.plan(job).compacted();
     }
   }

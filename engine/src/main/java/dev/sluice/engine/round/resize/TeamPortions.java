@@ -101,7 +101,7 @@ final class TeamPortions {
   }
 
   private double shareWithOneMore(Team level, String model) {
-    return use(level).borrowedMilliWith(model, Shape.WHOLE) / level.quota().weight();
+    return use(level).shareWith(model, Shape.WHOLE);
   }
 
   private long headroomMilli(Team team) {

@@ -1,8 +1,10 @@
-package dev.sluice.engine.model;
+package dev.sluice.engine.round.draft;
 
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.cluster.Device;
+import dev.sluice.engine.model.Node;
+import dev.sluice.engine.model.Worker;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
