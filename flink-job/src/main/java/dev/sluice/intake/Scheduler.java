@@ -157,6 +157,7 @@ public final class Scheduler {
   /** In place of {@link #flushStatus}, while another copy may have written later ones. */
   public void holdStatus() {
     holdsStatus = true;
+    stale.teamsChanged();
   }
 
   /** Writes the statuses that are out of date. Must precede {@link #save}, which forgets them. */
@@ -189,6 +190,7 @@ public final class Scheduler {
   private void allChanged() {
     engine.jobs().forEach(stale::jobChanged);
     engine.nodes().forEach(stale::nodeChanged);
+    stale.teamsChanged();
     stale.poolChanged();
   }
 

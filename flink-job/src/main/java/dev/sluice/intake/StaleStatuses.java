@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.engine.Statuses;
 import dev.sluice.message.Status;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,14 +22,21 @@ final class StaleStatuses {
    */
   private static final int SIZE_PER_LINE_MS = 10;
 
+  /** Past use changes all the time, and is written once it has moved by so much. */
+  private static final double PAST_STEP_MILLI = 2;
+
   private static final String JOB = "/job/";
   private static final String NODE = "/node/";
+  private static final String TEAM = "/team/";
 
   private final String pool;
   private final Set<String> jobs = new LinkedHashSet<>();
   private final Set<String> nodes = new LinkedHashSet<>();
   private final Map<String, Status> endings = new HashMap<>();
-  private Set<String> teams = Set.of();
+
+  /** As last written; null where that is not known. */
+  private final Map<String, Status.@Nullable TeamStatus> teams = new HashMap<>();
+
   private boolean stale;
   private boolean lineStale = true;
   private long nowMs;
@@ -72,7 +79,12 @@ final class StaleStatuses {
 
   /** Takes the teams of restored state as written, so that one that goes is removed. */
   void restore(Statuses statuses) {
-    teams = byName(statuses.teams()).keySet();
+    statuses.teams().forEach(status -> teams.put(requireNonNull(status.team()).name(), null));
+  }
+
+  /** What the topic says of the teams is no longer known. */
+  void teamsChanged() {
+    teams.replaceAll((name, written) -> null);
   }
 
   void summaryChanged() {
@@ -110,10 +122,7 @@ final class StaleStatuses {
       out.accept(key, status);
     }
     nodes.forEach(name -> out.accept(pool + NODE + name, statuses.node(name).orElse(null)));
-    Map<String, Status> present = byName(statuses.teams());
-    Set<String> names = new TreeSet<>(teams);
-    names.addAll(present.keySet());
-    names.forEach(name -> out.accept(pool + "/team/" + name, present.get(name)));
+    flushTeams(statuses, out);
     Status summary = statuses.summary();
     if (lineStale && (nowMs >= lineDueMs || nowMs < summaryAtMs)) {
       Status.PoolStatus size = requireNonNull(summary.summary());
@@ -123,16 +132,29 @@ final class StaleStatuses {
     }
     out.accept(pool + "/pool", summary);
     summaryAtMs = nowMs;
-    teams = present.keySet();
+
     jobs.clear();
     nodes.clear();
     endings.clear();
     stale = false;
   }
 
-  private static Map<String, Status> byName(List<Status> teams) {
-    return teams.stream()
-        .collect(
-            Collectors.toMap(status -> requireNonNull(status.team()).name(), status -> status));
+  private void flushTeams(Statuses statuses, BiConsumer<String, @Nullable Status> out) {
+    Set<String> gone = new HashSet<>(teams.keySet());
+    for (Status status : statuses.teams()) {
+      Status.TeamStatus team = requireNonNull(status.team());
+      gone.remove(team.name());
+      Status.TeamStatus written = teams.get(team.name());
+      if (written == null
+          || Math.abs(written.pastMilli() - team.pastMilli()) >= PAST_STEP_MILLI
+          || !written.equals(team.withPastMilli(written.pastMilli()))) {
+        teams.put(team.name(), team);
+        out.accept(pool + TEAM + team.name(), status);
+      }
+    }
+    for (String name : new TreeSet<>(gone)) {
+      teams.remove(name);
+      out.accept(pool + TEAM + name, null);
+    }
   }
 }

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -284,6 +285,29 @@ class SchedulerTest implements Scheduler.Output {
     }
 
     assertThat(statuses).containsExactly("default/pool", "default/pool");
+  }
+
+  @Test
+  void aTeamsStatusIsWrittenWhenItChanges() {
+    journal.add(new Entry.Start("1", Map.of("teams.red.weight", "2", "teams.blue.weight", "1")));
+    Scheduler scheduler = scheduler("1", Map.of());
+    Supplier<List<String>> teamsWritten =
+        () -> {
+          statuses.clear();
+          feed(scheduler);
+          scheduler.flushStatus();
+          return statuses.stream().filter(key -> key.contains("/team/")).toList();
+        };
+    assertThat(teamsWritten.get()).containsExactly("default/team/blue", "default/team/red");
+
+    journal.add(configure(Map.of("teams.red.weight", "3")));
+    assertThat(teamsWritten.get()).containsExactly("default/team/red");
+
+    scheduler.holdStatus();
+    journal.add(configure(Map.of("seed", "7")));
+    assertThat(teamsWritten.get())
+        .as("after another copy may have written")
+        .containsExactly("default/team/blue", "default/team/red");
   }
 
   @Test
