@@ -42,8 +42,7 @@ public record Load(int nodes, int gpus, int teams, int waiting, int ratePerS, in
   }
 
   JobEvent.Submit job(long number) {
-    JobBuilder job =
-        JobBuilder.workers(1).each(WORKER).team(teams == 0 ? "" : "t" + number % teams);
+    JobBuilder job = JobBuilder.workers(1).each(WORKER).team(team(number));
     return new JobEvent.Submit("j" + number, "bench", job.build());
   }
 
@@ -57,15 +56,22 @@ public record Load(int nodes, int gpus, int teams, int waiting, int ratePerS, in
         "g" + number, "bench", JobBuilder.like(job(number).spec()).gate(gate).build());
   }
 
-  /** As {@link #job}, but one that a policy may size, and whose length it may be told. */
-  JobEvent.Submit elasticJob(long number) {
+  /**
+   * As {@link #job}, but with a length of one to two days, which a policy may be told. An elastic
+   * one asks for one or two workers, and can use up to four.
+   */
+  JobEvent.Submit longJob(long number, boolean elastic) {
     JobBuilder job =
-        JobBuilder.workers(1)
-            .each(WORKER)
-            .between(1, 4)
-            .scaling(0.5 + number % 10 / 20.0)
-            .team(teams == 0 ? "" : "t" + number % teams)
-            .takesMs(86_400_000 + number * 7919 % 86_400_000);
+        elastic
+            ? JobBuilder.workers(1 + (int) (number % 2))
+                .between(1, 4)
+                .scaling(0.5 + number % 10 / 20.0)
+            : JobBuilder.workers(1);
+    job.each(WORKER).team(team(number)).takesMs(86_400_000 + number * 7919 % 86_400_000);
     return new JobEvent.Submit("j" + number, "bench", job.build());
+  }
+
+  private String team(long number) {
+    return teams == 0 ? "" : "t" + number % teams;
   }
 }

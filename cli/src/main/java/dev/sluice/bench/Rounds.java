@@ -63,10 +63,7 @@ public final class Rounds implements Simulation.Witness {
         () ->
             pool.happen(
                 new Scenario.Send(
-                    0,
-                    variety.vary(
-                        elastic && jobs % 11 == 0 ? load.elasticJob(jobs) : load.job(jobs),
-                        jobs++)));
+                    0, variety.vary(load.longJob(jobs, elastic && jobs % 11 == 0), jobs++)));
     List<NodeRow> nodes = NodeFile.uniform(load.nodes() + "x" + load.gpus());
     nodes.forEach(node -> pool.happen(new Scenario.Plug(0, node.inventory(Simulation.POOL))));
     variety.before(pool, nodes);
@@ -75,19 +72,9 @@ public final class Rounds implements Simulation.Witness {
     // Past the minimum run time, so that every running job is a candidate for displacement.
     pool.runUpTo(1000 + Settings.MIN_RUN_TIME_MS.in(settings));
     variety.after(pool, nodes, load);
-    for (int pass = 0; pass < 2; pass++) {
-      rounds.clear();
-      busyNanos = 0;
-      decisions = 0;
-      long startMs = pool.nowMs();
-      for (long i = 1; i <= (long) load.ratePerS() * load.seconds(); i++) {
-        arrive.run();
-        if (!running.isEmpty()) {
-          pool.send(new JobEvent.End(running.remove(), "bench", "", 0, Outcome.SUCCEEDED));
-        }
-        pool.runUpTo(startMs + i * 1000 / load.ratePerS());
-      }
-    }
+    // The first pass warms up.
+    pass(pool, load, arrive);
+    pass(pool, load, arrive);
     System.gc();
     long heapBytes = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     return new Result(
@@ -99,6 +86,20 @@ public final class Rounds implements Simulation.Witness {
         tenths(busyNanos / 1e3 / (double) decisions),
         tenths(busyNanos / 1e7 / load.seconds()),
         heapBytes >> 20);
+  }
+
+  private void pass(Simulation pool, Load load, Runnable arrive) {
+    rounds.clear();
+    busyNanos = 0;
+    decisions = 0;
+    long startMs = pool.nowMs();
+    for (long i = 1; i <= (long) load.ratePerS() * load.seconds(); i++) {
+      arrive.run();
+      if (!running.isEmpty()) {
+        pool.send(new JobEvent.End(running.remove(), "bench", "", 0, Outcome.SUCCEEDED));
+      }
+      pool.runUpTo(startMs + i * 1000 / load.ratePerS());
+    }
   }
 
   @Override
