@@ -54,8 +54,7 @@ public record Figures(
       int finished,
       List<JobAccount> counted,
       long violations) {
-    List<JobAccount> ended =
-        counted.stream().filter(job -> job.isFinished() && !job.isGated()).toList();
+    List<JobAccount> ended = counted.stream().filter(JobAccount::hasJct).toList();
     long[] jctsMs = ended.stream().mapToLong(JobAccount::jctMs).sorted().toArray();
     long[] waitsMs = ended.stream().mapToLong(JobAccount::waitMs).sorted().toArray();
 

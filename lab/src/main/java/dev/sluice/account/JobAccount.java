@@ -87,6 +87,11 @@ public final class JobAccount {
     return endMs >= 0;
   }
 
+  /** Whether it has ended after joining the line. Others have no completion time. */
+  public boolean hasJct() {
+    return isFinished() && !isGated();
+  }
+
   /** Whether it ended while it had no workers. */
   public boolean endedInLine() {
     return endedInLine;

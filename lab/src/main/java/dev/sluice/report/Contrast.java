@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param ranked whether the runs are of the same jobs, so that one may be called best
  * @param unchanged the simulation with nothing changed, where the runs are what-ifs
  * @param missS a difference up to this is none
- * @param cohorts all the jobs that ended in every run, then those by size, length and team
+ * @param cohorts all the jobs that have a completion time in every run, then those by size, length
+ *     and team
  */
 record Contrast(boolean ranked, @Nullable Figures unchanged, double missS, List<Cohort> cohorts) {
   private static final int MOST_TEAMS = 12;
@@ -64,7 +65,7 @@ record Contrast(boolean ranked, @Nullable Figures unchanged, double missS, List<
         .sorted(comparingInt(cohort -> -cohort.jobs))
         .limit(MOST_TEAMS)
         .forEachOrdered(cohorts::add);
-    return new Contrast(ranked, unchanged, missS, cohorts);
+    return new Contrast(ranked && !cohorts.isEmpty(), unchanged, missS, cohorts);
   }
 
   /** The cohorts that fare worse in one run than in another, the largest first. */
@@ -86,6 +87,7 @@ record Contrast(boolean ranked, @Nullable Figures unchanged, double missS, List<
         Function<JobAccount, K> key, Function<K, String> name) {
       List<JobAccount> first = sides.get(0);
       return IntStream.range(0, first.size())
+          .filter(at -> sides.stream().allMatch(side -> side.get(at).hasJct()))
           .boxed()
           .collect(groupingBy(at -> key.apply(first.get(at)), TreeMap::new, toList()))
           .entrySet()

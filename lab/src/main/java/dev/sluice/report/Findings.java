@@ -39,9 +39,7 @@ public record Findings(
       return new Findings(warnings, List.of(outcome(runs.get(0))), audits(runs), runs, null);
     }
     CommonJobs common = CommonJobs.of(runs);
-    Contrast contrast =
-        Contrast.of(
-            warnings.isEmpty() && common.isAll() && common.count() > 0, null, 0, common.sides());
+    Contrast contrast = Contrast.of(warnings.isEmpty() && common.isAll(), null, 0, common.sides());
     if (!common.isAll()) {
       warnings.add(
           "These runs are not of the same finished jobs, so none is called best. "
@@ -72,7 +70,7 @@ public record Findings(
     }
     Contrast contrast =
         Contrast.of(
-            warnings.isEmpty() && comparison.compared() > 0,
+            warnings.isEmpty(),
             comparison.unchanged().figures(),
             comparison.missS(),
             sides.stream().map(Side::jobs).toList());

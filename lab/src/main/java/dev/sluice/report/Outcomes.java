@@ -36,7 +36,7 @@ record Outcomes(
   record Team(String name, Figures figures, @Nullable WaitsSoFar unfinished) {}
 
   static Outcomes of(List<JobAccount> jobs) {
-    List<JobAccount> finished = jobs.stream().filter(JobAccount::isFinished).toList();
+    List<JobAccount> finished = jobs.stream().filter(JobAccount::hasJct).toList();
     List<Team> teams =
         jobs.stream()
             .collect(
