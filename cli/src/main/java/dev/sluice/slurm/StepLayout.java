@@ -1,6 +1,7 @@
 package dev.sluice.slurm;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import dev.sluice.agent.host.Proc;
 import dev.sluice.client.Json;
@@ -20,16 +21,21 @@ import java.util.stream.IntStream;
 /**
  * A step's number, and where its tasks go.
  *
- * @param pid of its srun
+ * @param pid of its srun, which {@code startTicks} tells from a later process of that id
  * @param tasks for each of the job's nodes
  * @param gpus for each of the job's nodes, the places among the job's GPUs there of those that are
  *     the tasks' own; none if each task sees all
  */
 record StepLayout(
-    int id, long pid, boolean overlaps, List<Integer> tasks, List<List<Integer>> gpus) {
+    int id,
+    long pid,
+    long startTicks,
+    boolean overlaps,
+    List<Integer> tasks,
+    List<List<Integer>> gpus) {
   /**
-   * Steps that run side by side get different nodes where they can, and different GPUs, so each is
-   * noted in a file. Empty while others have the GPUs that it needs.
+   * Steps that run side by side get different nodes where they can, and different GPUs, so a file
+   * lists those that run, the latest last. Empty while others have the GPUs that it needs.
    */
   static Optional<StepLayout> claim(
       Path attempt, Description job, List<String> nodes, Options.Given given) throws IOException {
@@ -40,43 +46,55 @@ record StepLayout(
                 StandardOpenOption.READ,
                 StandardOpenOption.WRITE);
         var unused = file.lock()) {
-      List<String> earlier =
-          new String(Channels.newInputStream(file).readAllBytes(), UTF_8).lines().toList();
+      int id = 0;
       List<StepLayout> running = new ArrayList<>();
-      int[] load = new int[nodes.size()];
-      for (String line : earlier) {
+      for (String line :
+          new String(Channels.newInputStream(file).readAllBytes(), UTF_8).lines().toList()) {
         StepLayout step = Json.MAPPER.readValue(line, StepLayout.class);
-        if (Proc.of(step.pid).filter(srun -> !srun.zombie()).isPresent()) {
+        id = step.id + 1;
+        if (Proc.of(step.pid)
+            .filter(srun -> srun.startTicks() == step.startTicks && !srun.zombie())
+            .isPresent()) {
           running.add(step);
-          Arrays.setAll(load, node -> load[node] + step.tasks.get(node));
         }
       }
-      boolean overlaps = given.has("overlap");
-      running.removeIf(step -> overlaps || step.overlaps);
-      List<Integer> tasks = of(job.geometry(), nodes, load, given);
-      List<List<Integer>> gpus = new ArrayList<>();
-      for (int count : tasks) {
-        int node = gpus.size();
-        int needed = count == 0 ? 0 : ownGpus(job, given, count - 1).end;
-        Limits.check(
-            needed <= job.geometry().gpus(),
-            "Unable to create step: the job has too few GPUs on a node for its tasks");
-        gpus.add(
-            IntStream.range(0, job.geometry().gpus())
-                .filter(
-                    gpu -> running.stream().noneMatch(step -> step.gpus.get(node).contains(gpu)))
-                .limit(needed)
-                .boxed()
-                .toList());
-        if (gpus.get(node).size() < needed) {
-          return Optional.empty();
-        }
+      Optional<StepLayout> layout = beside(running, id, job, nodes, given);
+      if (layout.isPresent()) {
+        running.add(layout.get());
+        file.truncate(0)
+            .write(
+                UTF_8.encode(running.stream().map(Json::write).collect(joining("\n", "", "\n"))));
       }
-      var layout =
-          new StepLayout(earlier.size(), ProcessHandle.current().pid(), overlaps, tasks, gpus);
-      file.write(UTF_8.encode(Json.MAPPER.writeValueAsString(layout) + "\n"));
-      return Optional.of(layout);
+      return layout;
     }
+  }
+
+  private static Optional<StepLayout> beside(
+      List<StepLayout> running, int id, Description job, List<String> nodes, Options.Given given) {
+    int[] load = new int[nodes.size()];
+    Arrays.setAll(load, node -> running.stream().mapToInt(step -> step.tasks.get(node)).sum());
+    List<Integer> tasks = of(job.geometry(), nodes, load, given);
+    boolean overlaps = given.has("overlap");
+    List<StepLayout> rivals = running.stream().filter(step -> !overlaps && !step.overlaps).toList();
+    List<List<Integer>> gpus = new ArrayList<>();
+    for (int count : tasks) {
+      int node = gpus.size();
+      int needed = count == 0 ? 0 : ownGpus(job, given, count - 1).end;
+      Limits.check(
+          needed <= job.geometry().gpus(),
+          "Unable to create step: the job has too few GPUs on a node for its tasks");
+      gpus.add(
+          IntStream.range(0, job.geometry().gpus())
+              .filter(gpu -> rivals.stream().noneMatch(step -> step.gpus.get(node).contains(gpu)))
+              .limit(needed)
+              .boxed()
+              .toList());
+      if (gpus.get(node).size() < needed) {
+        return Optional.empty();
+      }
+    }
+    Proc srun = Proc.of(ProcessHandle.current().pid()).orElseThrow();
+    return Optional.of(new StepLayout(id, srun.pid(), srun.startTicks(), overlaps, tasks, gpus));
   }
 
   record Span(int first, int end) {}

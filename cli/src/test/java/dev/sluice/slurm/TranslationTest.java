@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.config.BadInputException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -116,6 +120,38 @@ class TranslationTest {
     Options.Given one = OPTIONS.parse(List.of("-N1", "-n1"));
     assertThat(StepLayout.of(job, List.of("a", "b"), new int[] {0, 0}, one)).containsExactly(1, 0);
     assertThat(StepLayout.of(job, List.of("a", "b"), new int[] {1, 0}, one)).containsExactly(0, 1);
+  }
+
+  @Test
+  void aStepWaitsForGpusOnlyWhileTheSrunThatHasThemRuns(@TempDir Path attempt) throws IOException {
+    Options.Given one = OPTIONS.parse(List.of("-n1", "--gpus-per-task=1"));
+    Description job =
+        new Description(
+            1,
+            "j",
+            "p",
+            "",
+            geometry("-n1 --gpus-per-task=1"),
+            List.of(),
+            one.values(),
+            Map.of(),
+            "/",
+            "h",
+            "/bin",
+            true,
+            "",
+            List.of(),
+            null);
+    StepLayout first = StepLayout.claim(attempt, job, List.of("a"), one).orElseThrow();
+    assertThat(StepLayout.claim(attempt, job, List.of("a"), one)).isEmpty();
+
+    // Its srun has ended, and a later process has the same id.
+    Path steps = attempt.resolve("steps");
+    Files.writeString(
+        steps, Files.readString(steps).replaceFirst("\"start_ticks\":\\d+", "\"start_ticks\":-1"));
+    StepLayout second = StepLayout.claim(attempt, job, List.of("a"), one).orElseThrow();
+    assertThat(List.of(first.id(), second.id())).containsExactly(0, 1);
+    assertThat(Files.readAllLines(steps)).hasSize(1);
   }
 
   @Test
