@@ -9,11 +9,14 @@ import dev.sluice.client.Requester.Verdict;
 import dev.sluice.options.Terminal;
 import dev.sluice.schema.JobEvent;
 import dev.sluice.schema.NodeStatus;
+import dev.sluice.schema.PoolStatus;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +34,11 @@ final class Cluster implements AutoCloseable {
     this.onlyJob = ids.size() == 1 ? ids.get(0) : null;
   }
 
+  /** No job has the empty name, so a server sends only the pools and teams. */
+  static Cluster withoutJobs(Caller caller) {
+    return new Cluster(caller, List.of(""));
+  }
+
   Gateway gateway() {
     return gateway;
   }
@@ -39,10 +47,18 @@ final class Cluster implements AutoCloseable {
     return caller.userAt(gateway);
   }
 
-  /** Tools write {@code -u $USER}, whatever the caller's login is named. */
-  boolean allowsUser(Options.Given given, SlurmJob job) {
-    return given.allows("user", job.user())
-        || (given.allows("user", caller.user()) && job.user().equals(user()));
+  /**
+   * The filters that the commands have in common. Tools write {@code -u $USER}, whatever the
+   * caller's login is named.
+   */
+  Predicate<SlurmJob> selection(Options.Given given, boolean onlyOwn) {
+    String me = onlyOwn || given.has("user") ? user() : "";
+    return job ->
+        (!onlyOwn || job.user().equals(me))
+            && (given.allows("user", job.user())
+                || (given.allows("user", caller.user()) && job.user().equals(me)))
+            && given.allows("name", job.name())
+            && given.allows("partition", job.pool());
   }
 
   SortedMap<String, PoolState> pools() {
@@ -54,6 +70,14 @@ final class Cluster implements AutoCloseable {
           .forEach(pool -> caller.warn("sluice", pool.warnings(nowMs).get(0)));
     }
     return pools;
+  }
+
+  /** Those that differ from the defaults. */
+  Map<String, String> settings(String pool) {
+    return Optional.ofNullable(pools().get(pool))
+        .flatMap(PoolState::summary)
+        .map(PoolStatus::getSettings)
+        .orElse(Map.of());
   }
 
   List<NodeStatus> nodes(String pool) {

@@ -1,6 +1,5 @@
 package dev.sluice.slurm;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.config.BadInputException;
@@ -24,9 +23,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tasks for each node
  * @param gpus of each node
- * @param gpuType as it was asked for; empty for any
  */
-record Geometry(List<Integer> tasks, int gpus, String gpuType, int cpus, int memoryMib) {
+record Geometry(List<Integer> tasks, int gpus, int cpus, int memoryMib) {
   /** The size of a node. */
   record Size(int gpus, int cpus, int memoryMib) {}
 
@@ -47,6 +45,7 @@ record Geometry(List<Integer> tasks, int gpus, String gpuType, int cpus, int mem
   private static final Pattern GPUS = Pattern.compile("(?:(?!\\d+$)([^:,]+):?)?(\\d{1,5})?");
   private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,9})(?:([KMGT])(?:i?B)?)?");
 
+  /** As it was asked for; empty for any. */
   static String gpuType(Options.Given given) {
     List<String> types =
         Stream.of("gres", "gpus-per-node", "gpus-per-task", "gpus")
@@ -77,9 +76,10 @@ record Geometry(List<Integer> tasks, int gpus, String gpuType, int cpus, int mem
       nodes = fewestNodes(given, sizes.get());
     }
     Geometry geometry = on(given, Math.max(1, tasks > 0 ? Math.min(nodes, tasks) : nodes));
-    Limits.check(
-        geometry != null, "--gpus cannot be split evenly over the nodes; give --gpus-per-node");
-    requireNonNull(geometry);
+    if (geometry == null) {
+      throw new BadInputException(
+          "--gpus cannot be split evenly over the nodes; give --gpus-per-node");
+    }
     if (!given.has("exclusive")) {
       return geometry;
     }
@@ -94,7 +94,6 @@ record Geometry(List<Integer> tasks, int gpus, String gpuType, int cpus, int mem
     return new Geometry(
         geometry.tasks,
         Math.max(geometry.gpus, whole.gpus),
-        geometry.gpuType,
         Math.max(geometry.cpus, whole.cpus),
         geometry.memoryMib);
   }
@@ -224,7 +223,7 @@ record Geometry(List<Integer> tasks, int gpus, String gpuType, int cpus, int mem
             + cpus * mib(given, "mem-per-cpu")
             + (long) gpus * mib(given, "mem-per-gpu");
     Limits.range("the memory for each node, in MiB,", memoryMib, 0, 1 << 30);
-    return new Geometry(spread, gpus, gpuType(given), (int) cpus, (int) memoryMib);
+    return new Geometry(spread, gpus, (int) cpus, (int) memoryMib);
   }
 
   private static Gpus gpus(Options.Given given, String option) {

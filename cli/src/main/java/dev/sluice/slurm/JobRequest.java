@@ -5,13 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.client.JobArray;
 import dev.sluice.cluster.Shape;
 import dev.sluice.cluster.constraint.Counters;
-import dev.sluice.cluster.constraint.Requirement;
-import dev.sluice.cluster.constraint.Term;
 import dev.sluice.config.BadInputException;
 import dev.sluice.config.Limits;
 import dev.sluice.schema.After;
 import dev.sluice.schema.Condition;
-import dev.sluice.schema.DeviceStatus;
 import dev.sluice.schema.Gate;
 import dev.sluice.schema.JobSpec;
 import dev.sluice.schema.Launch;
@@ -20,13 +17,10 @@ import dev.sluice.schema.Warning;
 import dev.sluice.wire.Wire;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
@@ -91,8 +85,7 @@ final class JobRequest {
   private final Caller caller;
   private final Cluster cluster;
   private final Options.Given given;
-  private final List<String> models;
-  private final List<Term> terms;
+  private final NodeChoice choice;
 
   JobRequest(Caller caller, Cluster cluster, Options.Given given, String defaultName) {
     this.caller = caller;
@@ -109,9 +102,8 @@ final class JobRequest {
     Limits.check(
         array.indexes().stream().allMatch(index -> index < JobNumber.MOST_TASKS),
         "Invalid job array specification: an index must be below " + JobNumber.MOST_TASKS);
-    models = models(Geometry.gpuType(given));
-    terms = terms();
-    geometry = Geometry.of(given, this::sizes);
+    choice = new NodeChoice(cluster, pool, given);
+    geometry = Geometry.of(given, choice::sizes);
   }
 
   /**
@@ -128,11 +120,6 @@ final class JobRequest {
             new Options.Given(
                 Map.of("ntasks-per-node", given.text("tasks-per-node", "")), given.words()))
         : given;
-  }
-
-  /** A model's name as Slurm would detect it: NVIDIA A100-SXM4 is nvidia_a100-sxm4. */
-  static String gpuType(String model) {
-    return model.toLowerCase(Locale.ROOT).replaceAll("[\\s:,]+", "_");
   }
 
   String team() {
@@ -166,9 +153,9 @@ final class JobRequest {
                     0,
                     geometry.cpus() * 1000,
                     geometry.memoryMib(),
-                    models,
+                    choice.models,
                     Map.of(),
-                    terms,
+                    choice.terms,
                     List.of(),
                     apart)))
         .setWorkers(nodes)
@@ -226,43 +213,7 @@ final class JobRequest {
     Limits.check(!list.contains("+"), "Sluice does not support a delay in --dependency");
     List<After> after = new ArrayList<>();
     for (String item : given.list("dependency")) {
-      if (item.equals("singleton")) {
-        cluster.jobs(List.of()).stream()
-            .filter(
-                job ->
-                    !job.hasEnded()
-                        && job.pool().equals(pool)
-                        && job.name().equals(name)
-                        && job.user().equals(cluster.user()))
-            .map(job -> job.isTask() ? job.group() : job.id())
-            .distinct()
-            .forEach(id -> after.add(new After(id, Condition.END)));
-        continue;
-      }
-      List<String> parts =
-          List.of((JobNumber.parse(item).isPresent() ? "afterany:" + item : item).split(":", -1));
-      Limits.check(parts.size() > 1, "Job dependency problem: '" + item + "' names no job");
-      Condition condition =
-          switch (parts.get(0)) {
-            case "after" -> Condition.START;
-            case "afterany" -> Condition.END;
-            case "afterok", "aftercorr" -> Condition.SUCCESS;
-            case "afternotok" -> Condition.FAILURE;
-            default ->
-                throw new BadInputException(
-                    "Sluice does not support the dependency '" + parts.get(0) + "'");
-          };
-      for (String text : parts.subList(1, parts.size())) {
-        String id =
-            JobNumber.parse(StringUtils.removeEnd(text, "_*")).map(JobNumber::id).orElse(text);
-        Limits.check(!id.isEmpty(), "Job dependency problem: '" + item + "' names no job");
-        after.add(
-            new After(
-                parts.get(0).equals("aftercorr") && isArray
-                    ? id + "-" + dev.sluice.cluster.JobSpec.INDEX
-                    : id,
-                condition));
-      }
+      after.addAll(item.equals("singleton") ? namesakes() : dependency(item, isArray));
     }
     String kill = given.text("kill-on-invalid-dep", "no");
     Limits.check(kill.matches("yes|no"), "--kill-on-invalid-dep must be yes or no");
@@ -275,82 +226,44 @@ final class JobRequest {
         !after.isEmpty() && kill.equals("no"));
   }
 
-  /** Those in whose name the type stands as a word. */
-  private List<String> models(String type) {
-    if (type.isEmpty()) {
-      return List.of();
-    }
-    List<String> all =
-        cluster.nodes(pool).stream()
-            .flatMap(node -> node.getDevices().stream())
-            .map(DeviceStatus::getModel)
-            .distinct()
-            .sorted()
-            .toList();
-    UnaryOperator<String> inWords =
-        text -> "_" + text.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9.]+", "_") + "_";
-    List<String> found =
-        all.stream().filter(model -> inWords.apply(model).contains(inWords.apply(type))).toList();
-    Limits.check(
-        !found.isEmpty(),
-        "Invalid generic resource (gres) specification: no GPU is of the type '"
-            + type
-            + "'; the partition has "
-            + all.stream().map(JobRequest::gpuType).toList());
-    return found;
-  }
-
-  private List<Term> terms() {
-    String constraint = given.text("constraint", "");
-    Limits.check(
-        !StringUtils.containsAny(constraint, "[]()*"),
-        "Sluice does not support brackets or counts in --constraint");
-    List<Requirement> always = new ArrayList<>();
-    for (String option : List.of("nodelist", "exclude")) {
-      List<String> names = Hostlist.expand(given.text(option, ""));
-      Limits.check(
-          !given.text(option, "").contains("/"), "Sluice does not support a file in --" + option);
-      if (!names.isEmpty()) {
-        always.add(
-            new Requirement(
-                Requirement.NODE,
-                option.equals("exclude") ? Requirement.Operator.NOT_IN : Requirement.Operator.IN,
-                names));
-      }
-    }
-    if (constraint.isEmpty()) {
-      return always.isEmpty() ? List.of() : List.of(new Term(always));
-    }
-    return Stream.of(constraint.split("\\|", -1))
-        .map(
-            any ->
-                new Term(
-                    Stream.concat(
-                            Term.parse(any.replace('&', ',')).requirements().stream(),
-                            always.stream())
-                        .toList()))
-        .toList();
-  }
-
-  private List<Geometry.Size> sizes() {
-    return cluster.nodes(pool).stream()
+  /** The user's unfinished jobs of the same name. */
+  private List<After> namesakes() {
+    return cluster.jobs(List.of()).stream()
         .filter(
-            node ->
-                terms.isEmpty()
-                    || terms.stream()
-                        .anyMatch(term -> term.isMetBy(node.getName(), node.getLabels())))
-        .map(
-            node ->
-                new Geometry.Size(
-                    (int)
-                        node.getDevices().stream()
-                            .filter(
-                                device ->
-                                    Shape.ofGpus(1).withModels(models).admits(device.getModel()))
-                            .count(),
-                    node.getCpuMilli() / 1000,
-                    node.getMemoryMib()))
-        .filter(size -> models.isEmpty() || size.gpus() > 0)
+            job ->
+                !job.hasEnded()
+                    && job.pool().equals(pool)
+                    && job.name().equals(name)
+                    && job.user().equals(cluster.user()))
+        .map(job -> job.isTask() ? job.group() : job.id())
+        .distinct()
+        .map(id -> new After(id, Condition.END))
         .toList();
+  }
+
+  private static List<After> dependency(String item, boolean isArray) {
+    List<String> parts =
+        List.of((JobNumber.parse(item).isPresent() ? "afterany:" + item : item).split(":", -1));
+    Limits.check(parts.size() > 1, "Job dependency problem: '" + item + "' names no job");
+    Condition condition =
+        switch (parts.get(0)) {
+          case "after" -> Condition.START;
+          case "afterany" -> Condition.END;
+          case "afterok", "aftercorr" -> Condition.SUCCESS;
+          case "afternotok" -> Condition.FAILURE;
+          default ->
+              throw new BadInputException(
+                  "Sluice does not support the dependency '" + parts.get(0) + "'");
+        };
+    String suffix =
+        parts.get(0).equals("aftercorr") && isArray ? "-" + dev.sluice.cluster.JobSpec.INDEX : "";
+    List<After> after = new ArrayList<>();
+    for (String text : parts.subList(1, parts.size())) {
+      String id =
+          JobNumber.parse(StringUtils.removeEnd(text, "_*")).map(JobNumber::id).orElse(text);
+      Limits.check(!id.isEmpty(), "Job dependency problem: '" + item + "' names no job");
+      after.add(new After(id + suffix, condition));
+    }
+    return after;
   }
 }

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
-/** The environments of a job's script and of its tasks. */
+/** The environment of a job's script, and what those of its tasks have in common with it. */
 final class JobVariables {
   /** Launchers would take them for another launcher's. The port is the step servers'. */
   private static final List<String> OF_A_RANK =

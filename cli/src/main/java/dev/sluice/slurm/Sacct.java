@@ -7,11 +7,11 @@ import dev.sluice.account.PastJob;
 import dev.sluice.agent.host.Proc;
 import dev.sluice.client.HttpGateway;
 import dev.sluice.config.BadInputException;
-import dev.sluice.config.Limits;
 import dev.sluice.config.Settings;
 import dev.sluice.history.History;
 import dev.sluice.options.Terminal;
 import dev.sluice.server.api.RemoteHistory;
+import dev.sluice.slurm.SlurmJob.Row;
 import dev.sluice.slurm.SlurmJob.State;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -20,7 +20,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -31,8 +30,7 @@ import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.kafka.common.errors.AuthorizationException;
 
 final class Sacct {
-  private record Field(
-      String name, int width, Function<Map.Entry<String, SlurmJob>, Object> value) {}
+  private record Field(String name, int width, Function<Row, Object> value) {}
 
   private static final String OPTIONS =
       """
@@ -56,32 +54,30 @@ final class Sacct {
   /** Widths as in Slurm, but for our longer ids. A negative one aligns to the left. */
   private static final List<Field> FIELDS =
       List.of(
-          new Field("JobID", -18, Map.Entry::getKey),
-          new Field("JobIDRaw", -18, row -> row.getValue().rawId()),
-          new Field("JobName", 10, row -> row.getValue().name()),
-          new Field("Partition", 10, row -> row.getValue().pool()),
-          new Field("Account", 10, row -> row.getValue().team()),
-          new Field("User", 9, row -> row.getValue().user()),
-          new Field("State", 10, row -> state(row.getValue())),
-          new Field("ExitCode", 8, row -> row.getValue().exit()),
+          new Field("JobID", -18, Row::id),
+          new Field("JobIDRaw", -18, row -> row.job().rawId()),
+          new Field("JobName", 10, row -> row.job().name()),
+          new Field("Partition", 10, row -> row.job().pool()),
+          new Field("Account", 10, row -> row.job().team()),
+          new Field("User", 9, row -> row.job().user()),
+          new Field("State", 10, row -> state(row.job())),
+          new Field("ExitCode", 8, row -> row.job().exit()),
           new Field(
               "NodeList",
               15,
               row ->
-                  row.getValue().nodes().isEmpty()
+                  row.job().nodes().isEmpty()
                       ? "None assigned"
-                      : Hostlist.compress(row.getValue().nodes())),
-          new Field("NNodes", 8, row -> row.getValue().size()),
-          new Field("Elapsed", 10, row -> Clock.full(row.getValue().elapsedMs())),
-          new Field("Timelimit", 10, row -> row.getValue().limit(Clock::full)),
-          new Field("Submit", 19, row -> Clock.time(row.getValue().submitMs(), "Unknown")),
+                      : Hostlist.compress(row.job().nodes())),
+          new Field("NNodes", 8, row -> row.job().size()),
+          new Field("Elapsed", 10, row -> Clock.full(row.job().elapsedMs())),
+          new Field("Timelimit", 10, row -> row.job().limit(Clock::full)),
+          new Field("Submit", 19, row -> Clock.time(row.job().submitMs(), "Unknown")),
           new Field(
               "Start",
               19,
-              row ->
-                  Clock.time(
-                      row.getValue().startMs(), row.getValue().hasEnded() ? "None" : "Unknown")),
-          new Field("End", 19, row -> Clock.time(row.getValue().endMs(), "Unknown")));
+              row -> Clock.time(row.job().startMs(), row.job().hasEnded() ? "None" : "Unknown")),
+          new Field("End", 19, row -> Clock.time(row.job().endMs(), "Unknown")));
 
   private static final List<String> USUAL =
       List.of("JobID", "JobName", "Partition", "Account", "State", "ExitCode");
@@ -103,10 +99,9 @@ final class Sacct {
         given.text("endtime", "now").equals("now")
             ? Long.MAX_VALUE
             : Clock.timeMs("--endtime", given.text("endtime", ""), nowMs, false);
-    Set<State> states = State.parse(given.has("state") ? given.list("state") : List.of("all"));
+    Set<State> states = State.of(given, "state", "all");
     try (Cluster cluster = new Cluster(caller, ids)) {
-      String me =
-          ids.isEmpty() && !given.has("allusers") && !given.has("user") ? cluster.user() : null;
+      boolean onlyOwn = ids.isEmpty() && !given.has("allusers") && !given.has("user");
       boolean needsNodes = fields.stream().anyMatch(field -> field.name.equals("NodeList"));
       List<SlurmJob> jobs =
           withPast(caller, cluster, ids, fromMs, needsNodes, given.has("duplicates")).stream()
@@ -115,49 +110,14 @@ final class Sacct {
                       (!job.hasEnded() || job.endMs() >= fromMs)
                           && job.submitMs() <= toMs
                           && states.contains(job.state())
-                          && (me == null || me.equals(job.user())))
-              .filter(
-                  job ->
-                      cluster.allowsUser(given, job)
-                          && given.allows("accounts", job.team())
-                          && given.allows("name", job.name()))
+                          && given.allows("accounts", job.team()))
+              .filter(cluster.selection(given, onlyOwn))
               .toList();
       print(
           caller.out(),
           given,
           fields,
-          SlurmJob.folded(jobs, fields.stream().noneMatch(field -> field.name.equals("JobIDRaw"))));
-    }
-    return 0;
-  }
-
-  /** {@code sacctmgr}, as far as Snakemake uses it to check an account. */
-  static int accounts(Caller caller, List<String> words) {
-    Options.Given given =
-        new Options(
-                "sacctmgr",
-                "list user NAME format=account",
-                "-n --noheader  No heading.\n-s --associations  As always.")
-            .parse(words);
-    Limits.check(
-        String.join(" ", given.words()).matches("(?i)(list|show) user \\S+ format=account(%\\d+)?"),
-        "Sluice supports only `sacctmgr list user NAME format=account`");
-    try (Cluster cluster = new Cluster(caller, List.of())) {
-      Set<String> teams = new TreeSet<>(Set.of(caller.variable("SLUICE_TEAM")));
-      cluster
-          .pools()
-          .values()
-          .forEach(pool -> pool.teams().forEach(team -> teams.add(team.getName())));
-      cluster.jobs(List.of()).stream()
-          .filter(job -> job.user().equals(given.words().get(2)))
-          .forEach(job -> teams.add(job.team()));
-      if (cluster.gateway() instanceof HttpGateway server) {
-        teams.addAll(server.me().teams());
-      }
-      teams.remove("");
-      Stream.concat(Stream.of("Account").filter(heading -> !given.has("noheader")), teams.stream())
-          .map(Terminal::plain)
-          .forEach(caller.out()::println);
+          SlurmJob.rows(jobs, fields.stream().noneMatch(field -> field.name.equals("JobIDRaw"))));
     }
     return 0;
   }
@@ -234,10 +194,7 @@ final class Sacct {
   }
 
   private static void print(
-      PrintWriter out,
-      Options.Given given,
-      List<Field> fields,
-      List<Map.Entry<String, SlurmJob>> rows) {
+      PrintWriter out, Options.Given given, List<Field> fields, List<Row> rows) {
     boolean parsable = given.has("parsable") || given.has("parsable2");
     Consumer<Function<Field, String>> line =
         cell ->

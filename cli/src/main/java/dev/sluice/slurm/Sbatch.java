@@ -1,6 +1,7 @@
 package dev.sluice.slurm;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.client.Gateway;
 import dev.sluice.client.Requester.Verdict;
@@ -161,10 +162,7 @@ final class Sbatch {
   }
 
   private static int exitCode(JobStatus job) {
-    return job.getState() == JobState.SUCCEEDED
-        ? 0
-        : job.getState() == JobState.FAILED && job.getExitCode() != null && job.getExitCode() > 0
-            ? job.getExitCode()
-            : 1;
+    int code = job.getState() == JobState.FAILED ? requireNonNullElse(job.getExitCode(), 0) : 0;
+    return job.getState() == JobState.SUCCEEDED ? 0 : code > 0 && code < 256 ? code : 1;
   }
 }

@@ -49,22 +49,17 @@ final class Scancel {
     if (!cancels) {
       Launch.checkSignal("signal", signal);
     }
-    Set<State> states = State.parse(given.has("state") ? given.list("state") : List.of("all"));
+    Set<State> states = State.of(given, "state", "all");
     try (Cluster cluster = new Cluster(caller, ids)) {
       // A filter alone never reaches others' jobs, even for those who may.
-      String me = given.has("me") || (ids.isEmpty() && !given.has("user")) ? cluster.user() : null;
+      boolean onlyOwn = given.has("me") || (ids.isEmpty() && !given.has("user"));
       List<SlurmJob> jobs =
           cluster.jobs(ids).stream()
               .filter(
                   job ->
                       (cancels ? !job.hasEnded() : job.state() == State.RUNNING)
-                          && states.contains(job.state())
-                          && (me == null || me.equals(job.user())))
-              .filter(
-                  job ->
-                      cluster.allowsUser(given, job)
-                          && given.allows("name", job.name())
-                          && given.allows("partition", job.pool()))
+                          && states.contains(job.state()))
+              .filter(cluster.selection(given, onlyOwn))
               // Those that wait go first, or they would start in the others' room.
               .sorted(Comparator.comparing(SlurmJob::state))
               .toList();

@@ -3,7 +3,6 @@ package dev.sluice.slurm;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.sluice.client.PoolState;
 import dev.sluice.config.BadInputException;
 import dev.sluice.config.Limits;
 import dev.sluice.config.Settings;
@@ -12,12 +11,10 @@ import dev.sluice.schema.JobEvent;
 import dev.sluice.schema.JobEventKind;
 import dev.sluice.schema.JobStatus;
 import dev.sluice.schema.OnStop;
-import dev.sluice.schema.PoolStatus;
 import dev.sluice.slurm.SlurmJob.State;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -96,57 +93,45 @@ final class Scontrol {
         caller.out().println("No jobs in the system");
       }
       for (SlurmJob job : jobs) {
-        JobStatus status = requireNonNull(job.status());
-        Stream<String> lines =
-            Stream.of(
-                "JobId="
-                    + job.rawId()
-                    + (job.isTask()
-                        ? " ArrayJobId="
-                            + job.group()
-                            + " ArrayTaskId="
-                            + job.number().orElseThrow().index()
-                        : "")
-                    + " JobName="
-                    + job.name(),
-                "UserId=" + job.user(),
-                "Priority="
-                    + status.getPriority()
-                    + " Account="
-                    + (job.team().isEmpty() ? "(null)" : job.team()),
-                "JobState=" + job.queueState() + " Reason=" + job.reason(),
-                "Requeue="
-                    + (status.getOnStop() == OnStop.NEVER ? 0 : 1)
-                    + " ExitCode="
-                    + job.exit(),
-                "RunTime=" + Clock.full(job.elapsedMs()) + " TimeLimit=" + job.limit(Clock::full),
-                "SubmitTime=" + Clock.time(job.submitMs(), "Unknown"),
-                "StartTime="
-                    + Clock.time(
-                        job.startMs() > 0 ? job.startMs() : status.getExpectedStartMs(), "Unknown")
-                    + " EndTime="
-                    + Clock.time(
-                        job.hasEnded()
-                            ? job.endMs()
-                            : job.startMs() > 0 && job.limitMs() > 0
-                                ? job.startMs() + job.limitMs()
-                                : 0,
-                        "Unknown"),
-                "Partition=" + job.pool(),
-                "NodeList=" + (job.nodes().isEmpty() ? "(null)" : Hostlist.compress(job.nodes())),
-                "NumNodes="
-                    + job.size()
-                    + " NumCPUs="
-                    + job.size() * status.getShape().getCpuMilli() / 1000,
-                "TresPerNode=gres:gpu:" + status.getShape().getGpus());
+
         caller
             .out()
             .println(
-                Stream.concat(lines, files(caller, job))
+                Stream.concat(facts(job), files(caller, job))
                     .map(Terminal::plain)
                     .collect(joining(oneLine ? " " : "\n   ", "", oneLine ? "" : "\n")));
       }
     }
+  }
+
+  private static Stream<String> facts(SlurmJob job) {
+    JobStatus status = requireNonNull(job.status());
+    String task =
+        job.isTask()
+            ? " ArrayJobId=%s ArrayTaskId=%s"
+                .formatted(job.group(), job.number().orElseThrow().index())
+            : "";
+    long startMs = job.startMs() > 0 ? job.startMs() : status.getExpectedStartMs();
+    long dueMs = job.startMs() > 0 && job.limitMs() > 0 ? job.startMs() + job.limitMs() : 0;
+    long endMs = job.hasEnded() ? job.endMs() : dueMs;
+    int cpus = job.size() * status.getShape().getCpuMilli() / 1000;
+    return Stream.of(
+        "JobId=" + job.rawId() + task + " JobName=" + job.name(),
+        "UserId=" + job.user(),
+        "Priority=" + status.getPriority() + " Account=" + orNull(job.team()),
+        "JobState=" + job.queueState() + " Reason=" + job.reason(),
+        "Requeue=" + (status.getOnStop() == OnStop.NEVER ? 0 : 1) + " ExitCode=" + job.exit(),
+        "RunTime=" + Clock.full(job.elapsedMs()) + " TimeLimit=" + job.limit(Clock::full),
+        "SubmitTime=" + Clock.time(job.submitMs(), "Unknown"),
+        "StartTime=" + Clock.time(startMs, "Unknown") + " EndTime=" + Clock.time(endMs, "Unknown"),
+        "Partition=" + job.pool(),
+        "NodeList=" + orNull(Hostlist.compress(job.nodes())),
+        "NumNodes=" + job.size() + " NumCPUs=" + cpus,
+        "TresPerNode=gres:gpu:" + status.getShape().getGpus());
+  }
+
+  private static String orNull(String text) {
+    return text.isEmpty() ? "(null)" : text;
   }
 
   /** Scripts read their own path here. Only a job's user can know it. */
@@ -158,19 +143,15 @@ final class Scontrol {
     }
     String node = job.nodes().isEmpty() ? "%N" : job.nodes().get(0);
     return Stream.of(
-        "Command=" + (own.script().isEmpty() ? "(null)" : own.script()),
+        "Command=" + orNull(own.script()),
         "WorkDir=" + own.workingDirectory(),
         "StdErr=" + own.file("error", number, caller.user(), node),
         "StdOut=" + own.file("output", number, caller.user(), node));
   }
 
   private static void config(Caller caller) {
-    try (Cluster cluster = new Cluster(caller, List.of("-"))) {
-      Map<String, String> settings =
-          Optional.ofNullable(cluster.pools().get(cluster.gateway().pools().get(0)))
-              .flatMap(PoolState::summary)
-              .map(PoolStatus::getSettings)
-              .orElse(Map.of());
+    try (Cluster cluster = Cluster.withoutJobs(caller)) {
+      Map<String, String> settings = cluster.settings(cluster.gateway().pools().get(0));
       new TreeMap<>(
               Map.of(
                   "ClusterName",

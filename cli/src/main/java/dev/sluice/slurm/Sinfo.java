@@ -2,7 +2,6 @@ package dev.sluice.slurm;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.sluice.client.PoolState;
 import dev.sluice.config.Settings;
 import dev.sluice.schema.NodeStatus;
 import java.util.ArrayList;
@@ -10,7 +9,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -60,11 +58,7 @@ final class Sinfo {
       String likeness = format.replaceAll("%\\.?\\d*N", "");
       List<Row> rows = new ArrayList<>();
       for (String pool : pools.stream().filter(pool -> given.allows("partition", pool)).toList()) {
-        boolean paused =
-            Optional.ofNullable(cluster.pools().get(pool))
-                .flatMap(PoolState::summary)
-                .filter(summary -> Settings.PAUSED.in(summary.getSettings()))
-                .isPresent();
+        boolean paused = Settings.PAUSED.in(cluster.settings(pool));
         Function<List<NodeStatus>, Row> row =
             nodes -> new Row(pool, pool.equals(pools.get(0)), paused, nodes);
         Map<String, List<NodeStatus>> alike =
@@ -123,7 +117,7 @@ final class Sinfo {
         node.getDevices().stream()
             .collect(
                 Collectors.groupingBy(
-                    device -> JobRequest.gpuType(device.getModel()),
+                    device -> NodeChoice.gpuType(device.getModel()),
                     TreeMap::new,
                     Collectors.counting()));
     return counts.isEmpty()

@@ -37,7 +37,7 @@ public final class Slurm {
         case "srun" -> Srun.run(caller, rest);
         case "squeue" -> Squeue.run(caller, rest);
         case "sacct" -> Sacct.run(caller, rest);
-        case "sacctmgr" -> Sacct.accounts(caller, rest);
+        case "sacctmgr" -> Sacctmgr.run(caller, rest);
         case "scancel" -> Scancel.run(caller, rest);
         case "sinfo" -> Sinfo.run(caller, rest);
         case "scontrol" -> Scontrol.run(caller, rest);

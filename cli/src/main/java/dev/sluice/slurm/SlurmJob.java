@@ -1,6 +1,9 @@
 package dev.sluice.slurm;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 
 import dev.sluice.account.PastJob;
 import dev.sluice.client.JobArray;
@@ -13,19 +16,22 @@ import dev.sluice.schema.WorkerStatus;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongFunction;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A job, present or past, in Slurm's terms. Times are 0 if they have not come.
  *
+ * @param number empty unless its id has the form that these commands give
  * @param reason why it waits, in Slurm's word
  * @param detail the same in Sluice's words, or how it ended
  * @param leaving whether it has ended, and its workers have yet to
@@ -34,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 record SlurmJob(
     String pool,
     String id,
+    Optional<JobNumber> number,
     String group,
     String name,
     String user,
@@ -84,9 +91,10 @@ record SlurmJob(
       this.code = code;
     }
 
-    static Set<State> parse(List<String> texts) {
+    /** Those that the option lists or, without it, these. */
+    static Set<State> of(Options.Given given, String option, String... otherwise) {
       Set<State> states = EnumSet.noneOf(State.class);
-      for (String text : texts) {
+      for (String text : given.has(option) ? given.list(option) : List.of(otherwise)) {
         List<State> named =
             Stream.of(values())
                 .filter(
@@ -101,6 +109,9 @@ record SlurmJob(
       return states;
     }
   }
+
+  /** A line of a table, under the id that it shows. */
+  record Row(String id, SlurmJob job) {}
 
   static final Comparator<SlurmJob> BY_ID =
       Comparator.comparingLong(
@@ -132,6 +143,7 @@ record SlurmJob(
     return new SlurmJob(
         pool,
         job.getId(),
+        number(job.getId(), job.getGroup()),
         job.getGroup(),
         job.getTitle().isEmpty() ? job.getId() : job.getTitle(),
         job.getUser(),
@@ -160,6 +172,7 @@ record SlurmJob(
     return new SlurmJob(
         job.pool(),
         job.id(),
+        number(job.id(), job.group()),
         job.group(),
         job.title().isEmpty() ? job.id() : job.title(),
         job.user(),
@@ -179,16 +192,12 @@ record SlurmJob(
         null);
   }
 
-  Optional<JobNumber> number() {
+  private static Optional<JobNumber> number(String id, String group) {
     return JobNumber.parse(id)
         .filter(
             number ->
                 number.id().equals(id)
                     && (!number.isTask() || group.equals(Long.toString(number.number()))));
-  }
-
-  String shownId() {
-    return number().map(JobNumber::shown).orElse(id);
   }
 
   String rawId() {
@@ -217,39 +226,29 @@ record SlurmJob(
     return exitCode > 128 && exitCode <= 128 + 64 ? "0:" + (exitCode - 128) : exitCode + ":0";
   }
 
-  /**
-   * The rows of a table under their ids. An array's waiting tasks are one row, such as {@code
-   * 21_[2-5%2]}.
-   */
-  static List<Map.Entry<String, SlurmJob>> folded(List<SlurmJob> jobs, boolean folds) {
-    Map<List<String>, List<SlurmJob>> rows = new LinkedHashMap<>();
-    jobs.forEach(
-        job ->
-            rows.computeIfAbsent(
-                    folds && job.isTask() && job.state == State.PENDING
-                        ? List.of(job.group)
-                        : List.of(job.pool, job.id, "" + job.submitMs),
-                    key -> new ArrayList<>())
-                .add(job));
-    return rows.entrySet().stream()
-        .map(
-            row -> {
-              SlurmJob first = row.getValue().get(0);
-              int limit = first.status == null ? 0 : first.status.getGroupLimit();
-              return Map.entry(
-                  row.getKey().size() > 1
-                      ? first.shownId()
-                      : first.group
-                          + "_["
-                          + JobArray.format(
-                              row.getValue().stream()
-                                  .map(task -> task.number().orElseThrow().index())
-                                  .toList())
-                          + (limit > 0 ? "%" + limit : "")
-                          + "]",
-                  first);
-            })
-        .toList();
+  /** If it folds, an array's waiting tasks are one row, such as {@code 21_[2-5%2]}. */
+  static List<Row> rows(List<SlurmJob> jobs, boolean folds) {
+    List<Row> rows = new ArrayList<>();
+    Set<List<Object>> shown = new HashSet<>();
+    Predicate<SlurmJob> isFolded = job -> folds && job.isTask() && job.state == State.PENDING;
+    Map<String, List<Integer>> waiting =
+        jobs.stream()
+            .filter(isFolded)
+            .collect(
+                groupingBy(
+                    SlurmJob::group,
+                    HashMap::new,
+                    mapping(job -> job.number.orElseThrow().index(), toList())));
+    for (SlurmJob job : jobs) {
+      if (!isFolded.test(job) && shown.add(List.of(job.pool, job.id, job.submitMs))) {
+        rows.add(new Row(job.number.map(JobNumber::shown).orElse(job.id), job));
+      } else if (isFolded.test(job) && waiting.containsKey(job.group)) {
+        int limit = job.status == null ? 0 : job.status.getGroupLimit();
+        String indexes = JobArray.format(waiting.remove(job.group));
+        rows.add(new Row(job.group + "_[" + indexes + (limit > 0 ? "%" + limit : "") + "]", job));
+      }
+    }
+    return rows;
   }
 
   private static State ended(String outcome, @Nullable Integer exitCode) {

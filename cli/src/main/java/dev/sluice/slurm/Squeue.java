@@ -1,10 +1,10 @@
 package dev.sluice.slurm;
 
 import dev.sluice.config.Limits;
+import dev.sluice.slurm.SlurmJob.Row;
 import dev.sluice.slurm.SlurmJob.State;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
 
@@ -33,23 +33,16 @@ final class Squeue {
   static int run(Caller caller, List<String> words) {
     Options.Given given = new Options("squeue", "", OPTIONS).parseAlone(words);
     List<String> ids = JobNumber.ids(given.text("jobs", ""));
-    Set<State> states =
-        State.parse(given.has("states") ? given.list("states") : List.of("PD", "R", "CG"));
+    Set<State> states = State.of(given, "states", "PD", "R", "CG");
     try (Cluster cluster = new Cluster(caller, ids)) {
       List<SlurmJob> known = cluster.jobs(ids);
       Limits.check(ids.size() != 1 || !known.isEmpty(), "Invalid job id specified");
-      String me = given.has("me") ? cluster.user() : "";
+
       List<SlurmJob> jobs =
           known.stream()
+              .filter(cluster.selection(given, given.has("me")))
               .filter(
-                  job ->
-                      states.contains(job.queueState()) && (me.isEmpty() || me.equals(job.user())))
-              .filter(
-                  job ->
-                      cluster.allowsUser(given, job)
-                          && given.allows("account", job.team())
-                          && given.allows("partition", job.pool())
-                          && given.allows("name", job.name()))
+                  job -> states.contains(job.queueState()) && given.allows("account", job.team()))
               .sorted(
                   Comparator.comparing(SlurmJob::pool)
                       .thenComparing(job -> job.queueState().name()))
@@ -61,51 +54,47 @@ final class Squeue {
       columns()
           .print(
               format,
-              SlurmJob.folded(jobs, !given.has("array")),
+              SlurmJob.rows(jobs, !given.has("array")),
               !given.has("noheader"),
               caller.out());
     }
     return 0;
   }
 
-  private static Columns<Map.Entry<String, SlurmJob>> columns() {
-    return new Columns<Map.Entry<String, SlurmJob>>()
-        .with("i", "JOBID", Map.Entry::getKey)
-        .with("A", "JOBID", row -> row.getValue().rawId())
-        .with(
-            "F",
-            "ARRAY_JOB_ID",
-            row -> row.getValue().isTask() ? row.getValue().group() : row.getKey())
+  private static Columns<Row> columns() {
+    return new Columns<Row>()
+        .with("i", "JOBID", Row::id)
+        .with("A", "JOBID", row -> row.job().rawId())
+        .with("F", "ARRAY_JOB_ID", row -> row.job().isTask() ? row.job().group() : row.id())
         .with(
             "K",
             "ARRAY_TASK_ID",
             row ->
-                row.getValue().isTask()
-                    ? StringUtils.strip(StringUtils.substringAfter(row.getKey(), "_"), "[]")
+                row.job().isTask()
+                    ? StringUtils.strip(StringUtils.substringAfter(row.id(), "_"), "[]")
                     : "N/A")
-        .with("j", "NAME", row -> row.getValue().name())
-        .with("u", "USER", row -> row.getValue().user())
-        .with("a", "ACCOUNT", row -> row.getValue().team())
-        .with("P", "PARTITION", row -> row.getValue().pool())
-        .with("t", "ST", row -> row.getValue().queueState().code)
-        .with("T", "STATE", row -> row.getValue().queueState())
-        .with("M", "TIME", row -> Clock.brief(row.getValue().elapsedMs()))
-        .with("l", "TIME_LIMIT", row -> row.getValue().limit(Clock::brief))
+        .with("j", "NAME", row -> row.job().name())
+        .with("u", "USER", row -> row.job().user())
+        .with("a", "ACCOUNT", row -> row.job().team())
+        .with("P", "PARTITION", row -> row.job().pool())
+        .with("t", "ST", row -> row.job().queueState().code)
+        .with("T", "STATE", row -> row.job().queueState())
+        .with("M", "TIME", row -> Clock.brief(row.job().elapsedMs()))
+        .with("l", "TIME_LIMIT", row -> row.job().limit(Clock::brief))
         .with(
             "L",
             "TIME_LEFT",
-            row ->
-                row.getValue().limit(limitMs -> Clock.brief(limitMs - row.getValue().elapsedMs())))
-        .with("V", "SUBMIT_TIME", row -> Clock.time(row.getValue().submitMs(), "N/A"))
-        .with("D", "NODES", row -> row.getValue().size())
-        .with("N", "NODELIST", row -> Hostlist.compress(row.getValue().nodes()))
-        .with("r", "REASON", row -> row.getValue().reason())
+            row -> row.job().limit(limitMs -> Clock.brief(limitMs - row.job().elapsedMs())))
+        .with("V", "SUBMIT_TIME", row -> Clock.time(row.job().submitMs(), "N/A"))
+        .with("D", "NODES", row -> row.job().size())
+        .with("N", "NODELIST", row -> Hostlist.compress(row.job().nodes()))
+        .with("r", "REASON", row -> row.job().reason())
         .with(
             "R",
             "NODELIST(REASON)",
             row ->
-                row.getValue().nodes().isEmpty()
-                    ? "(" + row.getValue().reason() + ")"
-                    : Hostlist.compress(row.getValue().nodes()));
+                row.job().nodes().isEmpty()
+                    ? "(" + row.job().reason() + ")"
+                    : Hostlist.compress(row.job().nodes()));
   }
 }

@@ -9,9 +9,10 @@ import dev.sluice.config.BadInputException;
 import dev.sluice.config.Limits;
 import dev.sluice.schema.JobEvent;
 import dev.sluice.schema.JobEventKind;
+import dev.sluice.schema.JobSpec;
 import dev.sluice.schema.JobStatus;
-import dev.sluice.schema.Part;
 import dev.sluice.submit.Requested;
+import dev.sluice.submit.Submission;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -74,25 +75,24 @@ record Submitted(
                   arguments,
                   key),
               script);
-      Requested job;
+      Submission job;
       try {
+        JobSpec spec = request.spec(number, spool.command(Runner.WORKER, digest), labels);
         job =
-            new Requested(
-                Long.toString(number),
-                request.spec(number, spool.command(Runner.WORKER, digest), labels),
-                request.array.indexes());
+            new Submission(
+                List.of(new Requested(Long.toString(number), spec, request.array.indexes())));
       } catch (BadInputException e) {
         spool.delete();
         throw e;
       }
       JobEvent event =
-          JobEvent.newBuilder()
-              .setKind(JobEventKind.SUBMIT_ALL)
-              .setPool(request.pool)
-              .setJob(job.id())
-              .setSender(caller.user())
-              .setParts(List.of(new Part(job.id(), job.spec(), job.indexes())))
-              .build();
+          job.whole(
+              JobEvent.newBuilder()
+                  .setKind(JobEventKind.SUBMIT)
+                  .setPool(request.pool)
+                  .setJob("")
+                  .setSender(caller.user())
+                  .build());
       Answer answer = cluster.gateway().ask(request.team(), List.of(event), Caller.PATIENCE).get(0);
       if (answer.verdict() != Verdict.REFUSED) {
         return new Submitted(event, answer, request.team(), job.jobs(), spool, digest);

@@ -18,7 +18,7 @@ import dev.sluice.schema.WorkerPhase;
 import java.io.IOException;
 import java.security.KeyPair;
 import java.time.Duration;
-import java.util.HashSet;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -44,14 +44,14 @@ public record Attendance(
     Runtime.getRuntime().addShutdownHook(cancel);
     String pool = submission.getPool();
     String id = submission.getJob();
-    Set<String> said = new HashSet<>(Set.of(""));
+    Set<Cause> said = EnumSet.noneOf(Cause.class);
     try (Gateway gateway = gateways.get()) {
       JobStatus job =
           Awaiting.until(
                   now -> {
                     if (now.getState() == JobState.WAITING
                         && now.getCause() != Cause.NONE
-                        && said.add(now.getCause().name())) {
+                        && said.add(now.getCause())) {
                       whyItWaits.accept(now.getReason());
                     }
                     return StatusView.isFinished(now)
