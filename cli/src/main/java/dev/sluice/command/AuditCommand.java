@@ -14,11 +14,8 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
-import org.apache.avro.generic.IndexedRecord;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -38,13 +35,6 @@ import picocli.CommandLine.Option;
       "  sluice audit history.avro --release /opt/sluice-0.1.0 --strict"
     })
 final class AuditCommand implements Callable<Integer> {
-  record Mismatch(
-      String pool,
-      long journalOffset,
-      long seq,
-      String problem,
-      @Nullable Map<String, @Nullable Object> stored,
-      @Nullable Map<String, @Nullable Object> derived) {}
 
   record Result(
       long entries,
@@ -52,7 +42,7 @@ final class AuditCommand implements Callable<Integer> {
       long violations,
       long mismatches,
       List<String> findings,
-      List<Mismatch> firstMismatches,
+      List<Derivation.Mismatch> firstMismatches,
       List<Audit.Stretch> stretches,
       long undecided,
       long snapshots,
@@ -97,18 +87,7 @@ final class AuditCommand implements Callable<Integer> {
             ? whole.since(history.scope().snapshotBeforeMs(Long.MIN_VALUE))
             : whole;
     Audit audit = Audit.of(part, !checkOnly, earlier, sealed);
-    List<Mismatch> mismatches =
-        audit.firstMismatches().stream()
-            .map(
-                m ->
-                    new Mismatch(
-                        m.pool(),
-                        m.journalOffset(),
-                        m.seq(),
-                        m.problem(),
-                        fields(m.stored()),
-                        fields(m.derived())))
-            .toList();
+
     output.print(
         new Result(
             audit.entries(),
@@ -116,7 +95,7 @@ final class AuditCommand implements Callable<Integer> {
             audit.violations(),
             audit.mismatches(),
             audit.findings(),
-            mismatches,
+            audit.firstMismatches(),
             audit.stretches(),
             audit.undecided(),
             audit.snapshots(),
@@ -137,31 +116,25 @@ final class AuditCommand implements Callable<Integer> {
     lines.addAll(audit.findings());
     for (Derivation.Mismatch mismatch : audit.firstMismatches()) {
       lines.add(
-          "pool "
-              + mismatch.pool()
-              + ", seq "
-              + mismatch.seq()
-              + " (journal offset "
-              + mismatch.journalOffset()
-              + "): "
-              + mismatch.problem());
+          "pool %s, seq %s (journal offset %s): %s"
+              .formatted(
+                  mismatch.pool(), mismatch.seq(), mismatch.journalOffset(), mismatch.problem()));
       lines.add("  stored:  " + Objects.toString(mismatch.stored(), "nothing"));
       lines.add("  derived: " + Objects.toString(mismatch.derived(), "nothing"));
     }
     for (Audit.Stretch stretch : audit.stretches()) {
+      String how =
+          stretch.derived()
+              ? "checked, and derived again by " + stretch.derivedBy()
+              : "checked only";
       lines.add(
-          "Pool "
-              + stretch.pool()
-              + ", journal offsets "
-              + stretch.fromOffset()
-              + " to "
-              + stretch.toOffset()
-              + ", engine "
-              + stretch.engineVersion()
-              + ": "
-              + (stretch.derived()
-                  ? "checked, and derived again by " + stretch.derivedBy() + "."
-                  : "checked only."));
+          "Pool %s, journal offsets %s to %s, engine %s: %s."
+              .formatted(
+                  stretch.pool(),
+                  stretch.fromOffset(),
+                  stretch.toOffset(),
+                  stretch.engineVersion(),
+                  how));
     }
     if (audit.snapshots() > 0) {
       lines.add("Snapshots derived again: " + audit.snapshots() + ".");
@@ -185,9 +158,5 @@ final class AuditCommand implements Callable<Integer> {
     return audit.passed()
         ? unproved + " No fault found in " + counts
         : "FAILED: " + counts + " " + unproved;
-  }
-
-  private static @Nullable Map<String, @Nullable Object> fields(@Nullable IndexedRecord record) {
-    return record == null ? null : Output.fields(record);
   }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.sluice.account.Figures;
 import dev.sluice.account.JobsCsv;
+import dev.sluice.account.Waits;
 import dev.sluice.config.BadInputException;
 import dev.sluice.config.Limits;
 import dev.sluice.config.Spans;
@@ -22,7 +23,6 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,16 +43,17 @@ import picocli.CommandLine.Option;
       "  sluice simulate --jobs philly.csv --where cluster=0e4a51 --cluster 1x64 --ideal"
     })
 final class SimulateCommand implements Callable<Integer> {
-  /** How long the same jobs waited under Slurm. */
-  record Slurm(int jobs, double meanWaitS, double maxWaitS) {}
 
-  /** A single run's figures stand at the top; several stand in {@code runs}. */
+  /**
+   * A single run's figures stand at the top; several stand in {@code runs}. {@code slurm} has the
+   * waits that the jobs really had.
+   */
   @JsonInclude(JsonInclude.Include.NON_NULL)
   record Result(
       @JsonUnwrapped @Nullable Figures only,
       @Nullable List<Figures> runs,
       Map<String, Integer> skipped,
-      @Nullable Slurm slurm) {}
+      @Nullable Waits slurm) {}
 
   @Option(
       names = "--jobs",
@@ -155,18 +156,11 @@ final class SimulateCommand implements Callable<Integer> {
             runs.size() == 1 ? runs.get(0) : null,
             runs.size() == 1 ? null : runs,
             workload.skipped(),
-            slurm(slurmWaitsMs.values()));
+            Waits.of(slurmWaitsMs.values().stream().mapToLong(Long::longValue)));
     output.print(result, out -> print(result, changes, runs, out));
     return runs.stream().allMatch(run -> run.violations() == 0)
         ? Terminal.OK
         : Terminal.CHECK_FAILED;
-  }
-
-  private static @Nullable Slurm slurm(Collection<Long> waitsMs) {
-    var waits = waitsMs.stream().mapToLong(Long::longValue).summaryStatistics();
-    return waitsMs.isEmpty()
-        ? null
-        : new Slurm(waitsMs.size(), waits.getAverage() / 1000, waits.getMax() / 1000.0);
   }
 
   private void print(
@@ -179,9 +173,9 @@ final class SimulateCommand implements Callable<Integer> {
     if (result.slurm != null) {
       out.println(
           "Under Slurm these jobs waited "
-              + FiguresTable.span(result.slurm.meanWaitS)
+              + FiguresTable.span(result.slurm.meanWaitS())
               + " on average, and "
-              + FiguresTable.span(result.slurm.maxWaitS)
+              + FiguresTable.span(result.slurm.maxWaitS())
               + " at most.");
     }
     result.skipped.forEach(

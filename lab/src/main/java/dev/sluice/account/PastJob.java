@@ -2,9 +2,7 @@ package dev.sluice.account;
 
 import dev.sluice.config.Names;
 import dev.sluice.message.Outcome;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -52,17 +50,12 @@ public record PastJob(
       long fromMs,
       long toMs)
       implements Predicate<PastJob> {
-    private static final List<String> STATES =
-        Arrays.stream(Outcome.values()).map(Names::of).toList();
 
     public Filter {
       states =
-          states.stream().map(state -> state.toLowerCase(Locale.ROOT).replace('_', '-')).toList();
-      for (String state : states) {
-        if (!STATES.contains(state)) {
-          throw Names.unknown("state", state, STATES);
-        }
-      }
+          states.stream()
+              .map(state -> Names.of(Names.parse(Outcome.class, "state", state)))
+              .toList();
     }
 
     @Override

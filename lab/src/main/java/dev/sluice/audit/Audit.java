@@ -229,17 +229,7 @@ public record Audit(
     }
 
     List<Stretch> stretches() {
-      return finished()
-          .flatMap(derivation -> derivation.stretches().stream())
-          .map(
-              each ->
-                  new Stretch(
-                      each.pool(),
-                      each.engineVersion(),
-                      each.fromOffset(),
-                      each.toOffset(),
-                      each.derived() ? THIS_RELEASE : null))
-          .toList();
+      return finished().flatMap(derivation -> derivation.stretches().stream()).toList();
     }
 
     private Stream<Derivation> finished() {

@@ -2,11 +2,13 @@ package dev.sluice.audit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.audit.Audit.Stretch;
 import dev.sluice.engine.Engine;
 import dev.sluice.flow.graph.FlowGraph;
 import dev.sluice.history.PoolImage;
 import dev.sluice.message.Entry;
 import dev.sluice.message.Issued;
+import dev.sluice.schema.Decision;
 import dev.sluice.schema.HistoryRecord;
 import dev.sluice.wire.Wire;
 import java.util.ArrayList;
@@ -24,27 +26,22 @@ import org.jspecify.annotations.Nullable;
  * rather than derived. After a mismatch the two histories have parted, so it stops there.
  */
 public final class Derivation implements Consumer<HistoryRecord> {
-  /**
-   * Journal offsets, inclusive, that one engine version wrote, and whether they were derived again.
-   */
-  public record Stretch(
-      String pool, String engineVersion, long fromOffset, long toOffset, boolean derived) {}
 
   /** The first decision that differs. A side that has none there is null. */
   public record Mismatch(
       String pool,
       long journalOffset,
       long seq,
-      dev.sluice.schema.@Nullable Decision stored,
-      dev.sluice.schema.@Nullable Decision derived,
-      String problem) {}
+      String problem,
+      @Nullable Decision stored,
+      @Nullable Decision derived) {}
 
   private final String pool;
   private final Handovers handovers;
   private final Engine engine;
 
-  private final List<dev.sluice.schema.Decision> stored = new ArrayList<>();
-  private final List<dev.sluice.schema.Decision> derived = new ArrayList<>();
+  private final List<Decision> stored = new ArrayList<>();
+  private final List<Decision> derived = new ArrayList<>();
   private final List<Stretch> stretches = new ArrayList<>();
   private @Nullable HistoryRecord entry;
   private String version;
@@ -97,9 +94,9 @@ public final class Derivation implements Consumer<HistoryRecord> {
                 pool,
                 record.getJournalOffset(),
                 engine.seq(),
+                "the engine cannot follow this entry: " + e,
                 null,
-                null,
-                "the engine cannot follow this entry: " + e);
+                null);
       }
     }
     entry = null;
@@ -143,14 +140,14 @@ public final class Derivation implements Consumer<HistoryRecord> {
     }
     String name = own ? Engine.VERSION : writer;
     boolean continues =
-        !stretches.isEmpty() && stretches.get(stretches.size() - 1).engineVersion.equals(name);
+        !stretches.isEmpty() && stretches.get(stretches.size() - 1).engineVersion().equals(name);
     stretches.add(
         new Stretch(
             pool,
             name,
-            continues ? stretches.remove(stretches.size() - 1).fromOffset : offset,
+            continues ? stretches.remove(stretches.size() - 1).fromOffset() : offset,
             offset,
-            own));
+            own ? Audit.THIS_RELEASE : null));
   }
 
   private static boolean haveSameFacts(IndexedRecord stored, IndexedRecord derived) {
@@ -171,13 +168,13 @@ public final class Derivation implements Consumer<HistoryRecord> {
                 pool,
                 offset,
                 ours != null ? ours.getSeq() : requireNonNull(theirs).getSeq(),
-                theirs,
-                ours,
                 theirs == null
                     ? "the history lacks this decision"
                     : ours == null
                         ? "the engine makes no such decision"
-                        : "the engine decides otherwise");
+                        : "the engine decides otherwise",
+                theirs,
+                ours);
       }
     }
   }

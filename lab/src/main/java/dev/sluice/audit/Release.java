@@ -37,9 +37,12 @@ public final class Release {
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
           .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES);
 
+  /** A stretch as every release tells of it. */
+  private record Told(
+      String pool, String engineVersion, long fromOffset, long toOffset, boolean derived) {}
+
   /** The part of {@code audit --json} that is used. */
-  private record Report(
-      List<Derivation.Stretch> stretches, List<Derivation.Mismatch> firstMismatches) {
+  private record Report(List<Told> stretches, List<Derivation.Mismatch> firstMismatches) {
     /** Where its proof of a stretch that begins at this entry ends, exclusive. */
     long derivedUntil(String pool, long offset) {
       return stretches.stream()
@@ -118,7 +121,7 @@ public final class Release {
       writer.accept(new HistoryRecord("probe", 0L, 0L, tick, null));
       writer.finish();
     }
-    List<Derivation.Stretch> stretches = audit(file).stretches;
+    List<Told> stretches = audit(file).stretches;
     Limits.check(!stretches.isEmpty(), launcher + ": its audit names no engine version");
     return stretches.get(0).engineVersion();
   }

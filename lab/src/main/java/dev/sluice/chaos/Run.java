@@ -3,12 +3,10 @@ package dev.sluice.chaos;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.cluster.Heartbeat;
-import dev.sluice.cluster.JobSpec;
 import dev.sluice.config.PolicyName;
 import dev.sluice.config.Settings;
 import dev.sluice.config.Spans;
 import dev.sluice.fleet.Fleet;
-import dev.sluice.fleet.JobBuilder;
 import dev.sluice.fleet.Physics;
 import dev.sluice.fleet.RandomPool;
 import dev.sluice.fleet.SimulatedNode;
@@ -16,7 +14,6 @@ import dev.sluice.fleet.Simulation;
 import dev.sluice.fleet.Timers;
 import dev.sluice.message.Entry;
 import dev.sluice.message.JobEvent;
-import dev.sluice.pipeline.Gate;
 import dev.sluice.schema.HistoryRecord;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,8 +21,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** One seed's run: a storm of faults, and then a calm in which every job that fits must end. */
@@ -87,45 +82,12 @@ public final class Run implements Fleet.Uplink {
             node ->
                 machines.put(
                     node.node(), new Machine(fleet.plug(node), timers, broker, dice, referee)));
-    List<String> jobs =
-        IntStream.range(0, 8 + dice.random.nextInt(dice.pick(List.of(12, 24, 48))))
-            .mapToObj(i -> "j" + i)
-            .toList();
-    long burstMs = dice.random.nextLong(STORM_MS);
-    Map<String, Long> submitsMs = new LinkedHashMap<>();
-    for (String job : jobs) {
-      long atMs = dice.random.nextBoolean() ? burstMs : dice.random.nextLong(STORM_MS);
-      List<String> earlier =
-          Stream.concat(
-                  Stream.of(RandomPool.GROUP),
-                  submitsMs.keySet().stream()
-                      .filter(other -> submitsMs.getOrDefault(other, 0L) <= atMs))
-              .toList();
-      JobSpec spec = draws.job();
-      boolean isRigid = spec.minWorkers() == spec.maxWorkers() && spec.bag() == null;
-      submit(
-          new JobEvent.Submit(
-              job,
-              "",
-              JobBuilder.like(spec)
-                  .gate(dice.random.nextInt(4) == 0 ? draws.gate(earlier) : Gate.OPEN)
-                  .awaitsMembers(isRigid && dice.random.nextInt(10) == 0)
-                  .build()),
-          atMs);
-      submitsMs.put(job, atMs);
-    }
-    if (dice.random.nextInt(3) == 0) {
-      submit(pipeline(draws), dice.random.nextLong(STORM_MS));
-    }
-    if (dice.random.nextInt(3) == 0) {
-      submit(
-          new JobEvent.Submit(Operator.SERVICE + "-0", "", draws.replica(Operator.SERVICE)),
-          dice.random.nextLong(STORM_MS / 3));
-    }
+    Submitter submitter = new Submitter(timers, broker, dice, fleet, referee);
+    List<String> jobs = submitter.plan(draws, STORM_MS);
     if (settings.get(Settings.POLICY) == PolicyName.ELASTIC_TIRESIAS
         && !calm
         && dice.random.nextInt(4) == 0) {
-      crowdAnElasticJob();
+      submitter.crowdAnElasticJob();
     }
     operator = new Operator(broker, dice, jobs, List.copyOf(machines.keySet()));
     timers.after(1000, this::everySecond);
@@ -185,47 +147,6 @@ public final class Run implements Fleet.Uplink {
   @Override
   public void event(SimulatedNode from, JobEvent event) {
     requireNonNull(machines.get(from.name())).send(event);
-  }
-
-  /** An array, a second that follows it index by index, and a job that follows all of that. */
-  private JobEvent.Submission pipeline(RandomPool draws) {
-    List<Integer> indexes = List.of(0, 1 + dice.random.nextInt(3));
-    String team = dice.pick(RandomPool.TEAMS);
-    Function<List<String>, JobSpec> after =
-        names -> JobBuilder.like(draws.job()).team(team).gate(Gate.after(names)).build();
-    return new JobEvent.SubmitAll(
-        "first",
-        "",
-        List.of(
-            new JobEvent.Part("first", after.apply(List.of()), indexes),
-            new JobEvent.Part("second", after.apply(List.of("first-" + JobSpec.INDEX)), indexes),
-            new JobEvent.Part("last", after.apply(List.of("second")), List.of())));
-  }
-
-  /** That policy compacts a job only while more than ten wait, which chance too seldom brings. */
-  private void crowdAnElasticJob() {
-    submit(
-        new JobEvent.Submit(
-            "wide", "", JobBuilder.workers(2).between(1, 3).takesMs(120_000).build()),
-        0);
-    for (int i = 0; i < 24; i++) {
-      submit(
-          new JobEvent.Submit("crowd" + i, "", JobBuilder.gpus(2).takesMs(3000).build()), 35_000);
-    }
-  }
-
-  private void submit(JobEvent.Submission submission, long atMs) {
-    for (JobEvent.Submit job : submission.jobs()) {
-      fleet.expect(job.job(), job.spec());
-      referee.sent(job.job());
-    }
-    timers.after(
-        atMs,
-        () -> {
-          do {
-            broker.send(submission);
-          } while (dice.strikes(Fault.MESSAGE_REPEATED, 0.1));
-        });
   }
 
   private void runUntil(long endMs) {

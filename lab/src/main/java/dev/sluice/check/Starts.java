@@ -14,7 +14,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Holdings the workers that a decision starts, and checks that each was allowed and fits. */
+/** Books the workers that a decision starts, and checks that each was allowed and fits. */
 final class Starts {
   private static final int WHOLE = 1000;
 

@@ -90,7 +90,7 @@ public record Experiment(
   }
 
   private Packing run(Placement placement, Demand demand, boolean learn) {
-    Capacity capacity = emptyBoard();
+    Capacity capacity = emptyCapacity();
     Placer placer = Placers.create(placement, capacity, demand);
     List<Packing.Outcome> outcomes = new ArrayList<>(arrivals.size());
     long start = System.nanoTime();
@@ -115,7 +115,7 @@ public record Experiment(
   }
 
   /** A capacity breaks ties by name, so its hosts are named for their place in {@link #nodes}. */
-  Capacity emptyBoard() {
+  Capacity emptyCapacity() {
     Capacity capacity = new Capacity();
     for (int i = 0; i < nodes.size(); i++) {
       NodeRow node = nodes.get(i);

@@ -55,7 +55,7 @@ public final class PackingFiles {
 
   /** Books the pods again on an empty capacity, so that each reason is that of its moment. */
   private static void writePods(Packing packing, Path folder) {
-    Capacity capacity = packing.experiment().emptyBoard();
+    Capacity capacity = packing.experiment().emptyCapacity();
     Map<Shape, String> reasons = new HashMap<>();
     try (CsvOut placed = pods(folder.resolve(PLACED), "node", "devices");
         CsvOut unplaced = pods(folder.resolve(UNPLACED), "reason")) {

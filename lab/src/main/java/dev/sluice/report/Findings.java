@@ -7,7 +7,7 @@ import static java.util.Comparator.comparingDouble;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.account.Figures;
-import dev.sluice.account.WaitsSoFar;
+import dev.sluice.account.Waits;
 import dev.sluice.report.Contrast.Cohort;
 import dev.sluice.whatif.Comparison;
 import dev.sluice.whatif.Comparison.Side;
@@ -110,7 +110,7 @@ public record Findings(
                     counted(figures.jobs(), "job"),
                     span(figures.meanJctS()),
                     span(figures.meanWaitS()));
-    WaitsSoFar waits = run.unfinished();
+    Waits waits = run.unfinished();
     return waits == null
         ? finished
         : "%s The %s had waited a mean of %s so far, and %s at most."

@@ -4,7 +4,7 @@ import static java.util.Comparator.comparingDouble;
 
 import dev.sluice.account.Figures;
 import dev.sluice.account.JobAccount;
-import dev.sluice.account.WaitsSoFar;
+import dev.sluice.account.Waits;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -33,7 +33,7 @@ record Outcomes(
     }
   }
 
-  record Team(String name, Figures figures, @Nullable WaitsSoFar unfinished) {}
+  record Team(String name, Figures figures, @Nullable Waits unfinished) {}
 
   static Outcomes of(List<JobAccount> jobs) {
     List<JobAccount> finished = jobs.stream().filter(JobAccount::hasJct).toList();
@@ -48,7 +48,7 @@ record Outcomes(
                     new Team(
                         team.getKey(),
                         Figures.of(Map.of(), team.getValue(), 0),
-                        WaitsSoFar.of(team.getValue())))
+                        Waits.soFar(team.getValue())))
             .sorted(comparingDouble(team -> -team.figures.heldGpuS()))
             .toList();
     return new Outcomes(

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.account.Figures;
 import dev.sluice.account.JobAccount;
-import dev.sluice.account.WaitsSoFar;
+import dev.sluice.account.Waits;
 import dev.sluice.whatif.Comparison;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +29,7 @@ public record Run(
     boolean compared,
     @JsonIgnore List<JobAccount> jobs,
     Figures figures,
-    @Nullable WaitsSoFar unfinished,
+    @Nullable Waits unfinished,
     Checks checks,
     double heldGpuHours,
     Charts charts,

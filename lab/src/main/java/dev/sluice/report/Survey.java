@@ -6,7 +6,7 @@ import dev.sluice.account.Accounts;
 import dev.sluice.account.Figures;
 import dev.sluice.account.JobAccount;
 import dev.sluice.account.Prologue;
-import dev.sluice.account.WaitsSoFar;
+import dev.sluice.account.Waits;
 import dev.sluice.audit.Audit;
 import dev.sluice.check.Checker;
 import dev.sluice.cluster.Shape;
@@ -19,7 +19,6 @@ import dev.sluice.schema.Decision;
 import dev.sluice.schema.DecisionKind;
 import dev.sluice.schema.Device;
 import dev.sluice.schema.HistoryRecord;
-import dev.sluice.schema.JobEventKind;
 import dev.sluice.schema.JournalEntry;
 import dev.sluice.wire.Wire;
 import java.io.IOException;
@@ -183,7 +182,7 @@ public final class Survey implements Consumer<HistoryRecord> {
         false,
         jobs,
         Figures.of(accounts.settings(), jobs, violations),
-        WaitsSoFar.of(jobs),
+        Waits.soFar(jobs),
         audit == null ? Checks.ofSimulation(violations) : Checks.of(audit),
         occupancy.heldGpuHours(),
         new Run.Charts(
@@ -200,9 +199,11 @@ public final class Survey implements Consumer<HistoryRecord> {
 
   private void take(Decision decision) {
 
-    if (decision.getKind() == DecisionKind.ACCEPT && request != null && isSubmission(request)) {
-      startMs = Math.min(startMs, Math.max(fromMs, decision.getTimeMs()));
-      Accounts.submitted(request).forEach(job -> occupancy.arrive(accounts.last(job.job())));
+    if (decision.getKind() == DecisionKind.ACCEPT && request != null) {
+      for (var job : Accounts.submitted(request)) {
+        startMs = Math.min(startMs, Math.max(fromMs, decision.getTimeMs()));
+        occupancy.arrive(accounts.last(job.job()));
+      }
     } else if (decision.getKind() == DecisionKind.RESUBMIT) {
       accounts.find(decision.getJob()).ifPresent(occupancy::arrive);
     }
@@ -210,12 +211,6 @@ public final class Survey implements Consumer<HistoryRecord> {
     if (decision.getTimeMs() >= fromMs) {
       decisions.add(decision);
     }
-  }
-
-  private static boolean isSubmission(JournalEntry entry) {
-    return entry.getEvent() != null
-        && (entry.getEvent().getKind() == JobEventKind.SUBMIT
-            || entry.getEvent().getKind() == JobEventKind.SUBMIT_ALL);
   }
 
   private void advance(long timeMs) {

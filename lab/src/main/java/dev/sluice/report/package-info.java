@@ -1,4 +1,4 @@
-/** The HTML report of a history, and the live page. Internal: not part of the public surface. */
+/** The HTML report of a history, and the frame that the live page shares with it. Internal. */
 @NullMarked
 package dev.sluice.report;
 

@@ -1,6 +1,5 @@
 /**
- * Simulated nodes and jobs, and the engine on a virtual clock. Nothing here schedules. Internal:
- * not part of the public surface.
+ * Runs workloads on the engine's simulated nodes: on a virtual clock, or through Kafka. Internal.
  */
 @NullMarked
 package dev.sluice.sim;

@@ -101,7 +101,7 @@ public record Comparison(
   }
 
   /** How much shorter the side's mean completion time is than what happened. */
-  public double gainS(Side side) {
+  private double gainS(Side side) {
     return Objects.requireNonNullElse(actual.figures.meanJctS(), 0.0)
         - Objects.requireNonNullElse(side.figures.meanJctS(), 0.0);
   }
@@ -118,29 +118,27 @@ public record Comparison(
         : gainS(whatif) > 0 ? Verdict.BETTER : Verdict.WORSE;
   }
 
-  /** The verdict on the what-if of this name, in a whole sentence. */
+  /** The verdict on the what-if of this name, in a sentence. */
   public String answer(String name, Side whatif) {
-    return "The what-if with " + name + " " + answer(whatif);
-  }
-
-  /** The verdict in a sentence that follows the what-if's name. */
-  public String answer(Side whatif) {
     String difference = span(Math.abs(gainS(whatif))) + " (" + percent(gainS(whatif)) + ")";
-    return switch (verdict(whatif)) {
-      case BETTER -> "would have cut the mean completion time by " + difference + ".";
-      case WORSE -> "would have raised the mean completion time by " + difference + ".";
-      case NO_DIFFERENCE ->
-          gainS(whatif) == 0
-              ? "gives the same mean completion time."
-              : "shows no gain or loss: its difference of "
-                  + difference
-                  + " is within the simulation's own miss.";
-      case LEAVES_JOBS_OUT ->
-          "could not run "
-              + jobs(whatif.neverEnded)
-              + " that really ran, so it is no match for what happened.";
-      case NOTHING_TO_COMPARE -> "cannot be judged, since no job had ended.";
-    };
+    return "The what-if with "
+        + name
+        + " "
+        + switch (verdict(whatif)) {
+          case BETTER -> "would have cut the mean completion time by " + difference + ".";
+          case WORSE -> "would have raised the mean completion time by " + difference + ".";
+          case NO_DIFFERENCE ->
+              gainS(whatif) == 0
+                  ? "gives the same mean completion time."
+                  : "shows no gain or loss: its difference of "
+                      + difference
+                      + " is within the simulation's own miss.";
+          case LEAVES_JOBS_OUT ->
+              "could not run "
+                  + jobs(whatif.neverEnded)
+                  + " that really ran, so it is no match for what happened.";
+          case NOTHING_TO_COMPARE -> "cannot be judged, since no job had ended.";
+        };
   }
 
   /** Which jobs the figures count, and how far they can be trusted, in sentences. */

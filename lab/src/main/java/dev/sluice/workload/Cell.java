@@ -1,10 +1,10 @@
 package dev.sluice.workload;
 
 import dev.sluice.config.BadInputException;
+import dev.sluice.config.Names;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Function;
 
 /** One value of a table, read as the type that its column should hold. */
@@ -114,7 +114,7 @@ record Cell(Column column, Row row) {
       if (says(choice.name())) {
         return choice;
       }
-      known.add(choice.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+      known.add(Names.of(choice));
     }
     throw error("is not one of " + String.join(", ", known));
   }

@@ -33,11 +33,6 @@ public final class CsvOut implements AutoCloseable {
     row((Object[]) header);
   }
 
-  /** Writes to {@code out}, which {@link #close} closes. */
-  public static CsvOut to(Writer out, String... header) {
-    return new CsvOut(out, header);
-  }
-
   /** Creates or replaces a file. */
   public static CsvOut create(Path file, String... header) {
     try {

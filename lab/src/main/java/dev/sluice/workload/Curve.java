@@ -11,9 +11,4 @@ public record Curve(String name, List<Double> speedup) {
   public Curve {
     speedup = List.copyOf(speedup);
   }
-
-  /** The speed-up with one or more workers. It stays flat after the last measurement. */
-  public double at(int workers) {
-    return speedup.get(Math.min(workers, speedup.size()) - 1);
-  }
 }

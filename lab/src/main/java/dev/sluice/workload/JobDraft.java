@@ -4,6 +4,7 @@ import dev.sluice.cluster.JobSpec;
 import dev.sluice.cluster.Shape;
 import dev.sluice.cluster.constraint.Term;
 import dev.sluice.cluster.constraint.Toleration;
+import dev.sluice.config.BadInputException;
 import dev.sluice.fleet.JobBuilder;
 import dev.sluice.pipeline.Gate;
 import java.nio.file.Path;
@@ -41,6 +42,10 @@ final class JobDraft {
     this.durationMs = durationMs;
     this.size = size;
     this.spec = JobBuilder.workers(size.workers);
+  }
+
+  BadInputException error(Path file, String problem) {
+    return new BadInputException(new JobRow.Source(file, line).about(id) + problem);
   }
 
   JobRow toRow(Path file, long originMs) {

@@ -28,9 +28,12 @@ public record JobRow(
       try {
         return maker.get();
       } catch (BadInputException e) {
-        throw new BadInputException(
-            file + ", line " + line + ": job " + id + ": " + e.getMessage(), e);
+        throw new BadInputException(about(id) + e.getMessage(), e);
       }
+    }
+
+    String about(String id) {
+      return file + ", line " + line + ": job " + id + ": ";
     }
   }
 }

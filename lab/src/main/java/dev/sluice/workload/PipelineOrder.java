@@ -1,11 +1,10 @@
 package dev.sluice.workload;
 
-import dev.sluice.config.BadInputException;
 import dev.sluice.pipeline.Precedence;
 import java.nio.file.Path;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 
 /**
  * Puts each job after those that it waits for, since a pool refuses a name that it does not know.
@@ -22,29 +21,18 @@ final class PipelineOrder {
     }
     List<JobDraft> sorted =
         Precedence.sort(
-            jobs,
-            job -> job.id,
-            job -> job.after,
-            (job, problem) ->
-                new BadInputException(
-                    file + ", line " + job.line + ": job " + job.id + ": " + problem));
-    Map<String, JobDraft> byId = new HashMap<>();
+            jobs, job -> job.id, job -> job.after, (job, problem) -> job.error(file, problem));
+    Set<String> earlier = new HashSet<>();
     long nowMs = Long.MIN_VALUE;
     for (JobDraft job : sorted) {
       for (String name : job.after) {
-        if (!byId.containsKey(name)) {
-          throw new BadInputException(
-              file
-                  + ", line "
-                  + job.line
-                  + ": job "
-                  + job.id
-                  + ": it waits for "
-                  + Column.quote(name)
-                  + ", which is the id of no job that is read");
+        if (!earlier.contains(name)) {
+          throw job.error(
+              file,
+              "it waits for " + Column.quote(name) + ", which is the id of no job that is read");
         }
       }
-      byId.put(job.id, job);
+      earlier.add(job.id);
       nowMs = Math.max(nowMs, job.submitMs);
       job.submitMs = nowMs;
     }

@@ -14,7 +14,6 @@ import dev.sluice.schema.JobSpec;
 import dev.sluice.schema.JournalEntry;
 import dev.sluice.schema.NodeReport;
 import dev.sluice.schema.Origin;
-import dev.sluice.schema.Schemas;
 import dev.sluice.schema.Slot;
 import dev.sluice.schema.WorkerId;
 import dev.sluice.schema.WorkerReport;
@@ -27,9 +26,6 @@ import java.util.stream.Collectors;
 
 /** Writes a small history, one step to a call, and checks it. */
 final class Story {
-  static {
-    Schemas.trust();
-  }
 
   final List<HistoryRecord> records = new ArrayList<>();
   private long offset = -1;
