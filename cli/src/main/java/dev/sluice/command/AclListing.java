@@ -2,6 +2,7 @@ package dev.sluice.command;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.sluice.agent.host.Text;
 import dev.sluice.client.Role;
 import dev.sluice.config.Deployment;
 import dev.sluice.config.Limits;
@@ -69,6 +70,6 @@ record AclListing(List<Entry> roles) {
   }
 
   private static String quote(String word) {
-    return word.matches("[\\w.,:@=-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+    return word.matches("[\\w.,:@=-]+") ? word : Text.quoted(word);
   }
 }

@@ -15,8 +15,6 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -217,7 +215,7 @@ final class ArchiveCommands {
           "Pool %s as of %s: %s nodes, %s running and %s waiting jobs, at seq %s. Seal %s"
               .formatted(
                   pool.name(),
-                  time(pool.timeMs()),
+                  Spans.formatTime(pool.timeMs()),
                   pool.nodes(),
                   pool.running().size(),
                   pool.waiting().size(),
@@ -234,7 +232,7 @@ final class ArchiveCommands {
     List<String> lines = new ArrayList<>();
     lines.add(
         "what was submitted, cancelled, configured or drained after "
-            + time(pool.timeMs())
+            + Spans.formatTime(pool.timeMs())
             + ". Send it again. Workers of jobs submitted since are stopped");
     if (!pool.running().isEmpty()) {
       lines.add(
@@ -270,15 +268,11 @@ final class ArchiveCommands {
           "Pool %s up to %s: journal offset %s and seq %s, with %s new entries. Seal %s"
               .formatted(
                   pool.name(),
-                  time(pool.timeMs()),
+                  Spans.formatTime(pool.timeMs()),
                   pool.journalOffset(),
                   pool.seq(),
                   pool.newEntries(),
                   pool.seal()));
     }
-  }
-
-  private static Instant time(long timeMs) {
-    return Instant.ofEpochMilli(timeMs).truncatedTo(ChronoUnit.SECONDS);
   }
 }

@@ -9,8 +9,8 @@ import dev.sluice.config.Deployment;
 import dev.sluice.config.Names;
 import dev.sluice.config.PolicyName;
 import dev.sluice.config.Settings;
-import dev.sluice.demo.Performance;
 import dev.sluice.demo.Script;
+import dev.sluice.demo.ScriptPlayer;
 import dev.sluice.fleet.NodeRow;
 import dev.sluice.fleet.Simulation;
 import dev.sluice.history.History;
@@ -120,7 +120,7 @@ final class DemoCommand implements Callable<Integer> {
           story.println("Watch it at " + page.url());
         }
         decisions =
-            new Performance(script, line -> story.println(Terminal.plain(line))).play(stack);
+            new ScriptPlayer(script, line -> story.println(Terminal.plain(line))).play(stack);
         writer.finish(
             History.of(stack.deployment(), null, History.END)
                 .read(accounts.andThen(writer))

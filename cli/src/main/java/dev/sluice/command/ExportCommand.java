@@ -46,20 +46,11 @@ final class ExportCommand implements Callable<Integer> {
     try (var writer = new HistoryWriter(file, history.pools(), history.metadata())) {
       History.Summary summary = history.read(writer);
       writer.finish(summary.problems());
-      output.print(
+      output.printLine(
           summary,
-          out ->
-              out.println(
-                  "Wrote "
-                      + summary.entries()
-                      + " entries and "
-                      + summary.decisions()
-                      + " decisions to "
-                      + file
-                      + "."));
-      summary
-          .problems()
-          .forEach(problem -> output.err().println("Not whole: " + Terminal.plain(problem)));
+          "Wrote %s entries and %s decisions to %s."
+              .formatted(summary.entries(), summary.decisions(), file));
+      summary.problems().forEach(problem -> output.warn("Not whole: " + problem));
       return summary.problems().isEmpty() ? Terminal.OK : Terminal.CHECK_FAILED;
     }
   }

@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The options of a command that reads history: from where, of which pool, and over what time. */
-public final class HistoryOptions {
+final class HistoryOptions {
   static final String FILE = "A history file, or an archive or backup. Default: the live topics.";
 
   @Parameters(index = "0", arity = "0..1", paramLabel = "FILE", description = FILE)
@@ -30,7 +30,7 @@ public final class HistoryOptions {
   @Mixin private Scope scope;
 
   /** The same without the file, for a command whose first argument is something else. */
-  public static final class Scope {
+  static final class Scope {
     @Option(names = "--pool", paramLabel = "NAME", description = "Only this pool.")
     private @Nullable String pool;
 
@@ -55,17 +55,17 @@ public final class HistoryOptions {
     private boolean noSnapshots;
 
     /** The part that accounts of the time from {@code --from} on need. */
-    public History accounted(History whole) throws IOException {
+    History accounted(History whole) throws IOException {
       return noSnapshots ? whole : whole.sinceJobsOpenAt(fromMs());
     }
 
     /** Where to look for a snapshot: before {@code --from}, or else before this time. */
-    public long snapshotBeforeMs(long byDefaultMs) {
+    long snapshotBeforeMs(long byDefaultMs) {
       return noSnapshots ? Long.MIN_VALUE : Objects.requireNonNullElse(fromMs, byDefaultMs);
     }
 
     /** Opens the file, or the deployment's topics if there is none. */
-    public History open(@Nullable Path file, Supplier<Deployment> deployment) throws IOException {
+    History open(@Nullable Path file, Supplier<Deployment> deployment) throws IOException {
       Limits.check(fromMs() <= toMs(), "--from is after --to");
       return HistoryOptions.open(file, deployment, pool, toMs());
     }
@@ -84,16 +84,16 @@ public final class HistoryOptions {
     }
 
     /** State rests on earlier records, so some are still read; callers filter on this. */
-    public long fromMs() {
+    long fromMs() {
       return fromMs == null ? Long.MIN_VALUE : fromMs;
     }
 
-    public long toMs() {
+    long toMs() {
       return toMs == null ? History.END : toMs;
     }
 
     /** Brings the end of the range forward to this time, if it is earlier. */
-    public void stopAt(long timeMs) {
+    void stopAt(long timeMs) {
       toMs = Math.min(toMs(), timeMs);
     }
 
@@ -101,12 +101,12 @@ public final class HistoryOptions {
       return pool;
     }
 
-    public boolean covers(long timeMs) {
+    boolean covers(long timeMs) {
       return fromMs() <= timeMs && timeMs <= toMs();
     }
   }
 
-  public History open(Supplier<Deployment> deployment) throws IOException {
+  History open(Supplier<Deployment> deployment) throws IOException {
     return scope.open(file, deployment);
   }
 
@@ -124,11 +124,11 @@ public final class HistoryOptions {
     return History.of(file, pool, toMs);
   }
 
-  /** Reads an option as {@link #parseTimeMs} does. */
-  public static final class Time implements CommandLine.ITypeConverter<Long> {
+  /** An ISO date or time, or a span after time 0, which is where simulations start. */
+  static final class Time implements CommandLine.ITypeConverter<Long> {
     @Override
     public Long convert(String text) {
-      return parseTimeMs(text);
+      return Times.parseMs(text, 0);
     }
   }
 
@@ -136,16 +136,11 @@ public final class HistoryOptions {
     return scope.server(file, access);
   }
 
-  public boolean isLive() {
+  boolean isLive() {
     return file == null;
   }
 
-  public Scope scope() {
+  Scope scope() {
     return scope;
-  }
-
-  /** An ISO date or time, or a span after time 0, which is where simulations start. */
-  public static long parseTimeMs(String text) {
-    return Times.parseMs(text, 0);
   }
 }

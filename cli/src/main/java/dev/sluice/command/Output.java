@@ -2,6 +2,7 @@ package dev.sluice.command;
 
 import dev.sluice.client.Json;
 import dev.sluice.client.PlainJson;
+import dev.sluice.options.Terminal;
 import java.io.PrintWriter;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -35,6 +36,16 @@ final class Output {
       text.accept(out());
     }
     out().flush();
+  }
+
+  /** The same for a result that is one line of text. */
+  void printLine(Object result, String line) {
+    print(result, out -> out.println(Terminal.plain(line)));
+  }
+
+  /** One line on standard error, which may quote what users wrote. */
+  void warn(String line) {
+    err().println(Terminal.plain(line));
   }
 
   /** An Avro record as part of a result. */

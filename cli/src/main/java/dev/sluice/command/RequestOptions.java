@@ -107,12 +107,10 @@ final class RequestOptions {
     describe(answers, EnumSet.of(Verdict.REFUSED, Verdict.UNANSWERED), output.err());
     Set<Verdict> verdicts = answers.stream().map(Answer::verdict).collect(Collectors.toSet());
     if (verdicts.contains(Verdict.UNANSWERED)) {
-      output
-          .err()
-          .println(
-              "No scheduler answered within "
-                  + timeout
-                  + ". Is the Flink job running? The request is stored in Kafka, and will be decided when it is.");
+      output.warn(
+          "No scheduler answered within "
+              + timeout
+              + ". Is the Flink job running? The request is stored in Kafka, and will be decided when it is.");
     }
     return verdicts.contains(Verdict.REFUSED)
         ? Terminal.BAD_INPUT

@@ -46,13 +46,10 @@ final class SealCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Seal.Maker maker = new Seal.Maker();
     History.Summary summary = HistoryOptions.open(file, config::deployment, pool, toMs).read(maker);
-    summary
-        .problems()
-        .forEach(problem -> output.err().println("Not whole: " + Terminal.plain(problem)));
+    summary.problems().forEach(problem -> output.warn("Not whole: " + problem));
     String seal = maker.seal().toString();
-    output.print(
-        new Result(seal, summary.entries(), summary.decisions(), summary.problems()),
-        out -> out.println(Terminal.plain(seal)));
+    output.printLine(
+        new Result(seal, summary.entries(), summary.decisions(), summary.problems()), seal);
     return summary.problems().isEmpty() ? Terminal.OK : Terminal.CHECK_FAILED;
   }
 }

@@ -71,9 +71,8 @@ final class SendCommand implements Callable<Integer> {
                 new InputStreamReader(
                     BOMInputStream.builder().setInputStream(in).get(), UTF_8.newDecoder()))) {
       long sent = send(lines, format, connection);
-      output.print(
-          Map.of("sent", sent),
-          out -> out.println("Sent " + records(sent) + " to " + format.name() + "."));
+      output.printLine(
+          Map.of("sent", sent), "Sent " + records(sent) + " to " + format.name() + ".");
     }
     return Terminal.OK;
   }

@@ -38,9 +38,9 @@ final class ServeCommand implements Callable<Integer> {
     Deployment deployment = config.deployment();
     try (Server server = options.open(port)) {
       server.show(deployment);
-      output.print(
+      output.printLine(
           Map.of("url", server.url()),
-          out -> out.println("The API and the page are at " + server.url() + " until Ctrl-C."));
+          "The API and the page are at " + server.url() + " until Ctrl-C.");
       Thread.currentThread().join();
     }
     return Terminal.OK;

@@ -23,8 +23,6 @@ import dev.sluice.submit.Likeness;
 import dev.sluice.wire.Wire;
 import java.io.PrintWriter;
 import java.math.BigDecimal;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -361,7 +359,7 @@ final class StatusTables {
   }
 
   private static String time(long ms) {
-    return ms == 0 ? "" : Instant.ofEpochMilli(ms).truncatedTo(ChronoUnit.SECONDS).toString();
+    return ms == 0 ? "" : Spans.formatTime(ms);
   }
 
   private static String text(@Nullable Integer number) {

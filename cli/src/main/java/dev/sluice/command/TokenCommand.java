@@ -101,9 +101,7 @@ final class TokenCommand implements Callable<Integer> {
     long expiresMs = expires.equals("never") ? 0 : Times.parseMs(expires, nowMs);
     Limits.check(expiresMs == 0 || expiresMs > nowMs, "--expires: that time has passed");
     String token = tokens.issue(new Login(user, role, teams), expiresMs);
-    output.print(
-        new Made(token, TokenFile.idOf(token), user, role, teams, expiresMs),
-        out -> out.println(token));
+    output.printLine(new Made(token, TokenFile.idOf(token), user, role, teams, expiresMs), token);
     return Terminal.OK;
   }
 }

@@ -6,7 +6,6 @@ import dev.sluice.fleet.Scenario;
 import dev.sluice.fleet.Simulation;
 import dev.sluice.history.HistoryWriter;
 import dev.sluice.history.Progress;
-import dev.sluice.options.Terminal;
 import dev.sluice.schema.Cause;
 import dev.sluice.schema.Decision;
 import dev.sluice.schema.DecisionKind;
@@ -61,22 +60,14 @@ final class Trials {
         .findFirst()
         .ifPresent(
             first ->
-                output
-                    .err()
-                    .println(
-                        Terminal.plain(
-                            policy
-                                + ": "
-                                + parked.size()
-                                + " of the jobs could never run, such as "
-                                + first.getKey()
-                                + ": "
-                                + first.getValue())));
+                output.warn(
+                    "%s: %s of the jobs could never run, such as %s: %s"
+                        .formatted(policy, parked.size(), first.getKey(), first.getValue())));
     trial
         .checker()
         .violations()
         .first()
-        .forEach(violation -> output.err().println(Terminal.plain(policy + ": " + violation)));
+        .forEach(violation -> output.warn(policy + ": " + violation));
     return trial;
   }
 

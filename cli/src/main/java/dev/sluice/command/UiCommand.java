@@ -78,9 +78,8 @@ final class UiCommand implements Callable<Integer> {
       if (!listening.isLoopback()) {
         output.err().println("Whoever can reach this address can see every job, user and node.");
       }
-      output.print(
-          Map.of("url", page.url()),
-          out -> out.println("The live page is at " + page.url() + " until Ctrl-C."));
+      output.printLine(
+          Map.of("url", page.url()), "The live page is at " + page.url() + " until Ctrl-C.");
       Thread.currentThread().join();
     }
     return Terminal.OK;

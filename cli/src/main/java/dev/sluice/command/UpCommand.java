@@ -118,7 +118,7 @@ final class UpCommand implements Callable<Integer> {
       stack.awaitEnd();
       return Terminal.OK;
     } catch (StopException e) {
-      output.err().println("sluice up: " + Terminal.plain(String.valueOf(e.getMessage())));
+      output.warn("sluice up: " + e.getMessage());
       output.err().println("Here, `sluice up --rebuild` does the work of `sluice rebuild`.");
       return Terminal.CHECK_FAILED;
     }

@@ -4,7 +4,7 @@ import dev.sluice.account.GpuHours;
 import dev.sluice.client.HttpGateway;
 import dev.sluice.config.Names;
 import dev.sluice.options.Terminal;
-import dev.sluice.server.api.HistoryRoutes;
+import dev.sluice.server.api.RemoteHistory;
 import dev.sluice.workload.CsvOut;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -90,9 +90,7 @@ final class UsageCommand implements Callable<Integer> {
     HistoryOptions.Scope scope = history.scope();
     Optional<HttpGateway> server = history.server(access);
     if (server.isPresent()) {
-      Map<String, Object> query = scope.query();
-      query.put("by", Names.of(by));
-      return server.get().get("usage", query, HistoryRoutes.Usage.class).gpuHours();
+      return RemoteHistory.usage(server.get(), Names.of(by), scope.query());
     }
     List<GpuHours> jobs =
         GpuHours.byJob(scope.accounted(history.open(access.config::deployment)), scope.fromMs());

@@ -4,6 +4,7 @@ import dev.sluice.account.Figures;
 import dev.sluice.config.Deployment;
 import dev.sluice.config.Names;
 import dev.sluice.config.Settings;
+import dev.sluice.options.ConfigOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -38,10 +39,19 @@ final class VariantOptions {
           "How long a resumed or resized job holds its GPUs without progress. Default: 60s, or 0 with --ideal.")
   private @Nullable String restartCost;
 
+  /**
+   * Of a what-if. On the live topics the file is the deployment's, whose settings the history
+   * already has.
+   */
+  List<Map<String, String>> variants(ConfigOptions config, boolean live) {
+    return variants(live ? config.overrides() : config.values());
+  }
+
   /** One set of changes for each run. {@code given} is what --config and --set say. */
   List<Map<String, String>> variants(Map<String, String> given) {
+    Deployment deployment = new Deployment(given);
     Map<String, String> common =
-        new TreeMap<>(new Deployment(given).settings(new Deployment(given).pools().get(0)).text());
+        new TreeMap<>(deployment.settings(deployment.pools().get(0)).text());
     if (restartCost != null) {
       common.put(Settings.RESTART_COST_MS.key(), restartCost);
     }

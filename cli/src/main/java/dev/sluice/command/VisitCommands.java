@@ -84,8 +84,7 @@ final class VisitCommands {
               key,
               given.command(),
               true,
-              reason ->
-                  request.output.err().println(Terminal.plain(job.id() + " waits: " + reason)));
+              reason -> request.output.warn(job.id() + " waits: " + reason));
     }
   }
 
@@ -171,16 +170,10 @@ final class VisitCommands {
               && numbers.stream().allMatch(number -> number >= 0 && number <= 65_535),
           "'" + ports + "' is not a port; write it like 8888 or 9000:8888");
       try (Visit visit = enter()) {
-        spec.commandLine()
-            .getOut()
-            .println(
-                Terminal.plain(
-                    "Forwarding 127.0.0.1:"
-                        + visit.line().forward(numbers.get(0), port)
-                        + " to port "
-                        + port
-                        + " of "
-                        + job));
+        String line =
+            "Forwarding 127.0.0.1:%s to port %s of %s"
+                .formatted(visit.line().forward(numbers.get(0), port), port, job);
+        spec.commandLine().getOut().println(Terminal.plain(line));
         visit.line().awaitEnd();
         spec.commandLine()
             .getErr()

@@ -68,9 +68,7 @@ final class WhatifCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    // On the live topics the file is the deployment's, whose settings the history already has.
-    List<Map<String, String>> changes =
-        variants.variants(history.isLive() ? config.overrides() : config.values());
+    List<Map<String, String>> changes = variants.variants(config, history.isLive());
     Limits.check(
         out == null || changes.size() == 1, "--history takes one policy and one placement");
     Optional<List<NodeRow>> nodes = cluster.nodes();

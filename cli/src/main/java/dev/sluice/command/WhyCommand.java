@@ -1,18 +1,14 @@
 package dev.sluice.command;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.sluice.audit.Biography;
 import dev.sluice.audit.Life;
 import dev.sluice.client.HttpGateway;
 import dev.sluice.config.Spans;
 import dev.sluice.history.History;
 import dev.sluice.options.Terminal;
+import dev.sluice.server.api.RemoteHistory;
 import java.io.IOException;
-import java.net.URLEncoder;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -64,22 +60,14 @@ final class WhyCommand implements Callable<Integer> {
     Optional<HttpGateway> server = scope.server(file, access);
     Life life =
         server.isPresent()
-            ? server
-                .get()
-                .get(
-                    "jobs/" + URLEncoder.encode(job, UTF_8).replace("+", "%20") + "/why",
-                    scope.query(),
-                    Life.class)
+            ? RemoteHistory.life(server.get(), job, scope.query())
             : Life.of(
                 scope.open(file, access.config::deployment),
                 job,
                 scope.snapshotBeforeMs(History.END),
                 scope.fromMs(),
                 scope.toMs());
-    life.problems()
-        .forEach(
-            problem ->
-                output.err().println("The history is not whole: " + Terminal.plain(problem)));
+    life.problems().forEach(problem -> output.warn("The history is not whole: " + problem));
     List<Biography.Event> timeline = life.timeline();
     TextTable table = new TextTable("TIME", "SEQ", "WHAT HAPPENED");
     timeline.forEach(event -> table.row(time(event.timeMs()), event.seq(), event.text()));
@@ -92,20 +80,17 @@ final class WhyCommand implements Callable<Integer> {
                   (scope.toMs() == History.END ? "Now: " : "At " + time(scope.toMs()) + ": ")
                       + life.state()
                       + "."));
-          Optional.ofNullable(life.sinceMs())
-              .ifPresent(
-                  sinceMs ->
-                      out.println(
-                          "Read from a snapshot of "
-                              + time(sinceMs)
-                              + ". --no-snapshots also finds earlier jobs of this id."));
+          if (life.sinceMs() != null) {
+            out.println(
+                "Read from a snapshot of "
+                    + time(life.sinceMs())
+                    + ". --no-snapshots also finds earlier jobs of this id.");
+          }
         });
     return Terminal.OK;
   }
 
   static String time(long timeMs) {
-    return timeMs < DATES_FROM_MS
-        ? Spans.format(timeMs)
-        : Instant.ofEpochMilli(timeMs).truncatedTo(ChronoUnit.SECONDS).toString();
+    return timeMs < DATES_FROM_MS ? Spans.format(timeMs) : Spans.formatTime(timeMs);
   }
 }

@@ -12,6 +12,7 @@ import dev.sluice.client.TopicFormat;
 import dev.sluice.config.BadInputException;
 import dev.sluice.config.Deployment;
 import dev.sluice.mangle.Mangler;
+import dev.sluice.options.Times;
 import dev.sluice.schema.GpuUsage;
 import dev.sluice.submit.JobYaml;
 import dev.sluice.submit.Submitter;
@@ -183,11 +184,7 @@ class MangledInputIT {
         TEXT_TRIES / 10,
         bytes -> JobArray.parse(new String(bytes, UTF_8)));
     for (String time : List.of("2026-03-01T14:30+01:00", "2026-03-01", "1d2h30m1.5s")) {
-      Mangler.feed(
-          "a time",
-          time,
-          TEXT_TRIES,
-          bytes -> HistoryOptions.parseTimeMs(new String(bytes, UTF_8)));
+      Mangler.feed("a time", time, TEXT_TRIES, bytes -> Times.parseMs(new String(bytes, UTF_8), 0));
     }
   }
 

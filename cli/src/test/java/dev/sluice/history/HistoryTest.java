@@ -3,7 +3,7 @@ package dev.sluice.history;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sluice.command.HistoryOptions;
+import dev.sluice.options.Times;
 import dev.sluice.schema.EntryKind;
 import dev.sluice.schema.HistoryRecord;
 import dev.sluice.schema.JournalEntry;
@@ -82,7 +82,7 @@ class HistoryTest {
     "2h, 7200000"
   })
   void readsTimes(String text, long ms) {
-    assertThat(HistoryOptions.parseTimeMs(text)).isEqualTo(ms);
+    assertThat(Times.parseMs(text, 0)).isEqualTo(ms);
   }
 
   private Path write(List<String> problems) throws IOException {

@@ -3,7 +3,6 @@ package dev.sluice.server;
 import dev.sluice.client.Json;
 import dev.sluice.config.BadInputException;
 import dev.sluice.config.Deployment;
-import dev.sluice.schema.Schemas;
 import dev.sluice.server.api.Api;
 import dev.sluice.server.api.Call;
 import dev.sluice.server.api.Cluster;
@@ -33,10 +32,6 @@ public final class Server implements AutoCloseable {
 
   /** Well over the streams that may be open, which hold one each. */
   private static final int THREADS = 512;
-
-  static {
-    Schemas.trust();
-  }
 
   private final Listening listening;
   private final Door door;

@@ -13,9 +13,7 @@ import dev.sluice.schema.JobSpec;
 import dev.sluice.schema.JobStatus;
 import dev.sluice.schema.Outcome;
 import dev.sluice.schema.Part;
-import dev.sluice.schema.Status;
 import dev.sluice.server.login.Login;
-import dev.sluice.server.view.PoolMirror;
 import io.javalin.http.HttpStatus;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -105,7 +103,7 @@ final class Authority {
   /** Returns the team for which it goes, or nothing if it is about no job that is known. */
   private Optional<String> sign(Login login, JobEvent event) {
     event.setSender(login.user());
-    cluster.known(event.getPool());
+    cluster.requirePool(event.getPool());
     if (event.getKind() == JobEventKind.SUBMIT || event.getKind() == JobEventKind.SUBMIT_ALL) {
       List<String> teams =
           Stream.concat(
@@ -152,11 +150,7 @@ final class Authority {
    * name, there as here.
    */
   private Optional<String> teamOfOwnJobs(Login login, JobEvent event) {
-    PoolMirror pool = cluster.view().pool(event.getPool());
-    List<JobStatus> named =
-        cluster.view().settled(() -> pool.named(event.getJob())).stream()
-            .map(Status::getJob)
-            .toList();
+    List<JobStatus> named = cluster.named(cluster.view().pool(event.getPool()), event.getJob());
     if (named.isEmpty()) {
       return Optional.empty();
     }

@@ -212,7 +212,7 @@ final class ChangeRoutes {
           JobEvent.Builder asked = event.apply(call.body(body));
           String id = call.http().pathParam("id");
           PoolMirror pool = cluster.poolOf(call, id);
-          if (pool.named(id).isEmpty()) {
+          if (!pool.has(id)) {
             throw JobRoutes.unknown(id);
           }
           return new Answers(
@@ -258,7 +258,7 @@ final class ChangeRoutes {
         call ->
             order(
                 call,
-                cluster.known(call.http().pathParam("name")),
+                cluster.requirePool(call.http().pathParam("name")),
                 call.body(Why.class).reason,
                 Control.newBuilder()
                     .setKind(ControlKind.CONFIGURE)

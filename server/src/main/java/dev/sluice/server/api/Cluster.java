@@ -8,15 +8,19 @@ import dev.sluice.client.Requester;
 import dev.sluice.client.Requester.Answer;
 import dev.sluice.config.Deployment;
 import dev.sluice.config.Limits;
+import dev.sluice.schema.JobStatus;
+import dev.sluice.schema.Status;
 import dev.sluice.server.view.Past;
 import dev.sluice.server.view.PoolMirror;
 import dev.sluice.server.view.View;
 import io.javalin.http.HttpStatus;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.avro.specific.SpecificRecordBase;
 import org.jspecify.annotations.Nullable;
 
@@ -79,10 +83,11 @@ public final class Cluster implements AutoCloseable {
 
   /** The one that the call names, or the first. */
   String pool(Call call) {
-    return known(call.text(Parameter.POOL, deployment().pools().get(0)));
+    return requirePool(call.text(Parameter.POOL, deployment().pools().get(0)));
   }
 
-  String known(String pool) {
+  /** Gives the name back, unless neither the view nor the deployment has such a pool. */
+  String requirePool(String pool) {
     if (view().pools().stream().noneMatch(each -> each.name().equals(pool))) {
       deployment().partition(pool);
     }
@@ -91,15 +96,19 @@ public final class Cluster implements AutoCloseable {
 
   /** The one that the call names, or else the one that has this job or group. */
   PoolMirror poolOf(Call call, String name) {
-    List<PoolMirror> having =
-        view()
-            .settled(
-                () ->
-                    pools(call).stream()
-                        .filter(pool -> pool.job(name).isPresent() || !pool.group(name).isEmpty())
-                        .toList());
+    List<PoolMirror> having = having(() -> pools(call), name);
     Limits.check(having.size() <= 1, name + " is in several pools; choose one");
     return having.isEmpty() ? view().pool(pool(call)) : having.get(0);
+  }
+
+  /** Those of the pools that have this job or group, once any news of it has come. */
+  List<PoolMirror> having(Supplier<Collection<PoolMirror>> pools, String name) {
+    return view().settled(() -> pools.get().stream().filter(pool -> pool.has(name)).toList());
+  }
+
+  /** The job of this id and the jobs of this group, once any news of them has come. */
+  List<JobStatus> named(PoolMirror pool, String name) {
+    return view().settled(() -> pool.named(name)).stream().map(Status::getJob).toList();
   }
 
   Optional<Past> past(String pool) {

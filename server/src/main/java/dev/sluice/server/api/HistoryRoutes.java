@@ -31,10 +31,10 @@ import org.apache.commons.lang3.function.FailableFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The routes that tell of the past. */
-public final class HistoryRoutes {
-  public record Ended(List<PastJob> jobs, @Nullable String next) {}
+final class HistoryRoutes {
+  record Ended(List<PastJob> jobs, @Nullable String next) {}
 
-  public record Usage(List<GpuHours> gpuHours) {}
+  record Usage(List<GpuHours> gpuHours) {}
 
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
@@ -113,14 +113,15 @@ public final class HistoryRoutes {
     List<PastJob> found = new ArrayList<>();
     for (PoolMirror pool : cluster.pools(call)) {
       Past past = cluster.past(pool.name()).orElse(null);
-      if (past != null && !past.awaitCaughtUp(PATIENCE)) {
+      if (past == null) {
+        continue;
+      }
+      if (!past.awaitCaughtUp(PATIENCE)) {
         throw new Problem(
             HttpStatus.SERVICE_UNAVAILABLE,
             "the server is still reading the history; ask again in a while");
       }
-      if (past != null) {
-        found.addAll(past.ended(filter.and(job -> cursor(job).compareTo(cursor) < 0), limit + 1));
-      }
+      found.addAll(past.ended(filter.and(job -> cursor(job).compareTo(cursor) < 0), limit + 1));
     }
     found.sort(ORDER);
     return found.size() > limit

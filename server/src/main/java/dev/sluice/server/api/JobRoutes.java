@@ -38,7 +38,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -264,18 +263,12 @@ final class JobRoutes {
   }
 
   private void awaitNamed(String name) {
-    cluster
-        .view()
-        .settled(
-            () ->
-                cluster.view().pools().stream()
-                    .filter(pool -> !pool.named(name).isEmpty())
-                    .toList());
+    cluster.having(cluster.view()::pools, name);
   }
 
   private static <E extends Enum<E>> Set<E> states(Call call, Class<E> type) {
     return call.states().stream()
-        .map(state -> Names.parse(type, "state", state.toLowerCase(Locale.ROOT).replace('_', '-')))
+        .map(state -> Names.parse(type, "state", state))
         .collect(Collectors.toCollection(() -> EnumSet.noneOf(type)));
   }
 }

@@ -1,8 +1,13 @@
 package dev.sluice.server.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.account.GpuHours;
 import dev.sluice.account.PastJob;
+import dev.sluice.audit.Life;
 import dev.sluice.client.HttpGateway;
 import dev.sluice.history.History;
+import java.net.URLEncoder;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -26,6 +31,17 @@ public final class RemoteHistory {
       query.put("to", Instant.ofEpochMilli(toMs));
     }
     return query;
+  }
+
+  public static Life life(HttpGateway server, String job, Map<String, Object> query) {
+    return server.get(
+        "jobs/" + URLEncoder.encode(job, UTF_8).replace("+", "%20") + "/why", query, Life.class);
+  }
+
+  public static List<GpuHours> usage(HttpGateway server, String by, Map<String, Object> query) {
+    Map<String, Object> all = new HashMap<>(query);
+    all.put("by", by);
+    return server.get("usage", all, HistoryRoutes.Usage.class).gpuHours();
   }
 
   /** In order of their ends. */

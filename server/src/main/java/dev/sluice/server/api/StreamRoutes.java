@@ -149,7 +149,7 @@ final class StreamRoutes {
   private void lines(Call call, JsonLines out) {
     String id = call.http().pathParam("id");
     PoolMirror pool = cluster.poolOf(call, id);
-    if (pool.named(id).isEmpty() && cluster.known(pool.name(), id).isEmpty()) {
+    if (!pool.has(id) && cluster.known(pool.name(), id).isEmpty()) {
       throw JobRoutes.unknown(id);
     }
     int worker = call.number(WORKER, -1);
@@ -219,8 +219,7 @@ final class StreamRoutes {
   private Map<String, Long> readable(Login login, PoolMirror pool, List<String> names) {
     Map<String, Long> sinceMs = new HashMap<>();
     for (String name : names) {
-      List<JobStatus> jobs =
-          cluster.view().settled(() -> pool.named(name)).stream().map(Status::getJob).toList();
+      List<JobStatus> jobs = cluster.named(pool, name);
       List<JobStatus> own =
           jobs.stream().filter(job -> login.mayRead(job.getTeam(), job.getUser())).toList();
       own.forEach(job -> sinceMs.put(job.getId(), LogReader.sinceMs(job)));

@@ -60,8 +60,12 @@ public final class PoolMirror {
     return Optional.ofNullable(jobs.get(id));
   }
 
-  public Collection<Status> group(String group) {
+  private Collection<Status> group(String group) {
     return groups.getOrDefault(group, Map.of()).values();
+  }
+
+  public boolean has(String idOrGroup) {
+    return jobs.containsKey(idOrGroup) || !group(idOrGroup).isEmpty();
   }
 
   /** The job of this id, and the jobs of the group of this name. */

@@ -24,7 +24,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Plays a {@link Script} against a running job, and tells of each decision as it comes. */
-public final class Performance {
+public final class ScriptPlayer {
   private static final long REPORT_MS = 2000;
 
   /** With no decision for this long, something is wrong. */
@@ -61,7 +61,7 @@ public final class Performance {
   private long firstMs = -1;
   private long decided;
 
-  public Performance(Script script, Consumer<String> narrator) {
+  public ScriptPlayer(Script script, Consumer<String> narrator) {
     this.script = script;
     this.narrator = narrator;
   }
