@@ -125,7 +125,8 @@ final class Cluster implements Catalog {
     Map<K, V> entries = index.computeIfAbsent(under, unused -> new HashMap<>());
     if (value != null) {
       entries.put(key, value);
-    } else if (entries.remove(key) == null || entries.isEmpty()) {
+    } else {
+      entries.remove(key);
       index.remove(under, Map.of());
     }
   }

@@ -200,10 +200,7 @@ final class JobRequests {
     List<Member> pending = job.pending();
     if (!job.isComplete || pending.isEmpty()) {
       // While it has workers, the pool's word on it may be older than their assignment.
-      boolean isInLine =
-          standing.cause() != Cause.HELD
-              && standing.cause() != Cause.INCOMPLETE
-              && job.workers.isEmpty();
+      boolean isInLine = !standing.isKeptOutOfLine() && job.workers.isEmpty();
       return isInLine && job.attempt <= job.brokenAttempt
           ? Optional.of(new JobEvent.Hold(job.id, SENDER, "some of its pods are missing"))
           : Optional.empty();

@@ -1,7 +1,6 @@
 package dev.sluice.kube.bridge;
 
 import dev.sluice.kube.workload.JobIds;
-import dev.sluice.message.Cause;
 import dev.sluice.message.Status;
 import java.util.Collection;
 import java.util.HashMap;
@@ -101,10 +100,7 @@ final class Jobs {
    * A job's status is written when its cause changes, and the line has newer words for the first.
    */
   Optional<Status.Prospect> prospect(Standing standing) {
-    boolean isInLine =
-        standing.state() == Status.JobState.WAITING
-            && standing.cause() != Cause.HELD
-            && standing.cause() != Cause.INCOMPLETE;
+    boolean isInLine = standing.state() == Status.JobState.WAITING && !standing.isKeptOutOfLine();
     return isInLine && lineOffset >= standing.offset()
         ? Optional.ofNullable(prospects.get(standing.arrival()))
         : Optional.empty();

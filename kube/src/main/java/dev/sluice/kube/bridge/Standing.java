@@ -37,6 +37,11 @@ record Standing(
     return state == Status.JobState.WAITING || state == Status.JobState.RESERVED;
   }
 
+  /** Whether it waits for its pods, or for a hold to be lifted. */
+  boolean isKeptOutOfLine() {
+    return cause == Cause.HELD || cause == Cause.INCOMPLETE;
+  }
+
   boolean isStarted() {
     return state == Status.JobState.STARTING || state == Status.JobState.RUNNING;
   }

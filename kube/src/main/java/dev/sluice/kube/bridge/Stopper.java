@@ -92,14 +92,12 @@ final class Stopper {
     if (!pod.state().disrupted() && !member.stop.cannotMark) {
       return call(member, new Request.Disrupt(pod.meta(), reason(member)));
     }
-    BatchJob job = member.lineage.job().orElse(null);
-    if (job != null
-        && !member.lineage.hasEnded()
-        && (job.isSuspended() || isToSuspend(job, member))) {
+    BatchJob job = member.lineage.hasEnded() ? null : member.lineage.job().orElse(null);
+    if (job != null && (job.isSuspended() || isToSuspend(job, member))) {
       suspend(job, member);
       return Optional.empty();
     }
-    if (job != null && !member.lineage.hasEnded() && !job.ignoresDisruption()) {
+    if (job != null && !job.ignoresDisruption()) {
       explainer.warnOfFailurePolicy(pod.meta());
     }
     long graceSeconds = (member.stop.byMs - agenda.nowMs() + 999) / 1000;

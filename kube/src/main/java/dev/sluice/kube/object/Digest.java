@@ -1,11 +1,7 @@
 package dev.sluice.kube.object;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
-import java.util.HexFormat;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** Short, stable hashes for names. Stored job ids depend on them. */
 public final class Digest {
@@ -14,13 +10,7 @@ public final class Digest {
   private Digest() {}
 
   public static String of(Object... parts) {
-    try {
-      byte[] hash =
-          MessageDigest.getInstance("SHA-256").digest(Arrays.toString(parts).getBytes(UTF_8));
-      return HexFormat.of().formatHex(hash, 0, CHARS / 2);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every Java has SHA-256", e);
-    }
+    return DigestUtils.sha256Hex(Arrays.toString(parts)).substring(0, CHARS);
   }
 
   /** The name itself if it is short enough, and otherwise its start and its hash. */

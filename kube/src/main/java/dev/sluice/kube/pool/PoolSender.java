@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import org.apache.avro.specific.SpecificRecordBase;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthenticationException;
@@ -27,11 +29,14 @@ import org.slf4j.LoggerFactory;
  * While Kafka is away only the latest word on each node and job waits.
  */
 public final class PoolSender implements PoolWriter {
+  /** Its value is made on the sender's thread. */
+  private record Message(Topic topic, String key, Supplier<SpecificRecordBase> value) {}
+
   private static final Logger LOG = LoggerFactory.getLogger(PoolSender.class);
 
   private final Deployment deployment;
   private final String pool;
-  private Map<Object, Object> waiting = new LinkedHashMap<>();
+  private Map<Object, Message> waiting = new LinkedHashMap<>();
 
   public PoolSender(Deployment deployment, String pool) {
     this.deployment = deployment;
@@ -40,30 +45,34 @@ public final class PoolSender implements PoolWriter {
 
   @Override
   public void send(JobEvent event) {
-    add(List.of(event.job(), event.getClass()), event);
+    add(
+        List.of(event.job(), event.getClass()),
+        new Message(Topic.JOBS, event.job(), () -> toAvro(event)));
   }
 
   @Override
   public void send(Heartbeat heartbeat) {
-    add(heartbeat.node(), heartbeat);
+    add(
+        heartbeat.node(),
+        new Message(Topic.HEARTBEATS, heartbeat.node(), () -> Wire.HEARTBEAT.toAvro(heartbeat)));
   }
 
-  private synchronized void add(Object key, Object message) {
+  private synchronized void add(Object key, Message message) {
     waiting.remove(key);
     waiting.put(key, message);
     notifyAll();
   }
 
-  private synchronized Map<Object, Object> take() throws InterruptedException {
+  private synchronized Map<Object, Message> take() throws InterruptedException {
     while (waiting.isEmpty()) {
       wait();
     }
-    Map<Object, Object> taken = waiting;
+    Map<Object, Message> taken = waiting;
     waiting = new LinkedHashMap<>();
     return taken;
   }
 
-  private synchronized void putBack(Map<Object, Object> unsent) {
+  private synchronized void putBack(Map<Object, Message> unsent) {
     waiting.keySet().forEach(unsent::remove);
     unsent.putAll(waiting);
     waiting = unsent;
@@ -72,7 +81,7 @@ public final class PoolSender implements PoolWriter {
   /** Until it is interrupted. After a failure it connects anew, as a restored broker needs. */
   public void run() throws InterruptedException {
     while (true) {
-      Map<Object, Object> batch = take();
+      Map<Object, Message> batch = take();
       try (Connection connection = new Connection(deployment)) {
         for (; ; batch = take()) {
           List<Future<RecordMetadata>> sent = new ArrayList<>();
@@ -89,20 +98,17 @@ public final class PoolSender implements PoolWriter {
     }
   }
 
-  private Optional<Future<RecordMetadata>> write(Connection connection, Object message) {
+  private SpecificRecordBase toAvro(JobEvent event) {
+    var record = Wire.JOB_EVENT.toAvro(event);
+    record.setPool(pool);
+    return record;
+  }
+
+  private static Optional<Future<RecordMetadata>> write(Connection connection, Message message) {
     try {
-      if (message instanceof Heartbeat heartbeat) {
-        return Optional.of(
-            connection.send(Topic.HEARTBEATS, heartbeat.node(), Wire.HEARTBEAT.toAvro(heartbeat)));
-      }
-      dev.sluice.schema.JobEvent event = Wire.JOB_EVENT.toAvro((JobEvent) message);
-      event.setPool(pool);
-      return Optional.of(connection.send(Topic.JOBS, event.getJob(), event));
+      return Optional.of(connection.send(message.topic, message.key, message.value.get()));
     } catch (BadInputException e) {
-      LOG.error(
-          "Cannot send {}: {}",
-          message instanceof JobEvent event ? event.job() : ((Heartbeat) message).node(),
-          e.getMessage());
+      LOG.error("Cannot send {}: {}", message.key, e.getMessage());
       return Optional.empty();
     }
   }
