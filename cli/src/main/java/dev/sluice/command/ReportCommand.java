@@ -71,12 +71,10 @@ final class ReportCommand implements Callable<Integer> {
     Report report = new Report(out);
     for (Path file : files) {
       Limits.check(
-          !Files.exists(out) || !Files.isSameFile(file, out),
+          !Files.exists(out) || !Files.exists(file) || !Files.isSameFile(file, out),
           "--out would replace the history " + file);
     }
-    // On the live topics the file is the deployment's, whose settings the history already has.
-    List<Map<String, String>> changes =
-        variants.variants(files.isEmpty() ? config.overrides() : config.values());
+    List<Map<String, String>> changes = variants.variants(config, files.isEmpty());
     Optional<List<NodeRow>> nodes = cluster.nodes();
     Findings findings;
     if (nodes.isPresent() || !changes.equals(List.of(Map.<String, String>of()))) {

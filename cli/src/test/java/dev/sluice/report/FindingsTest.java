@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.sluice.pipeline.Gate;
 import dev.sluice.schema.Decision;
 import dev.sluice.schema.DecisionKind;
 import java.io.IOException;
@@ -96,6 +97,23 @@ class FindingsTest {
   }
 
   @Test
+  void aJobThatNeverJoinedTheLineHasNoTimeToCompare() throws IOException {
+    Path doomed =
+        Histories.of(
+            dir.resolve("doomed.avro"),
+            "1x4",
+            job("first", 0, workers(4).team("a").takesMs(100_000).limitMs(60_000)),
+            job("next", 1, workers(1).team("b").takesMs(1000).gate(Gate.after(List.of("first")))));
+    for (JsonNode page : List.of(page(doomed, "--policy=srjf"), page(doomed, doomed))) {
+      assertThat(page.at("/runs/0/figures/finished").asInt()).isEqualTo(2);
+      assertThat(page.at("/runs/0/outcomes/jct/timesMs")).hasToString("[60000]");
+      assertThat(page.at("/contrast/cohorts"))
+          .extracting(cohort -> cohort.get("name").asText() + ": " + cohort.get("jobs"))
+          .containsExactly("all jobs: 1");
+    }
+  }
+
+  @Test
   void sizesSayWhichJobsTheyHold() throws IOException {
     JsonNode sizes =
         page(Histories.largeAndSmall(dir.resolve("l.avro"), "2x8"))
@@ -114,6 +132,14 @@ class FindingsTest {
     assertThat(texts(page, "/answer"))
         .containsExactly(
             "No job of the 2 submitted had finished. The 2 unfinished jobs had waited a mean of 20s so far, and 40s at most.");
+  }
+
+  @Test
+  void anArchiveNamedByItsUriCanReplaceAnEarlierReport() throws IOException {
+    Path archive = dir.resolve("archive");
+    assertThat(Histories.run("backup", archive, "--of", history).status()).isZero();
+    JsonNode figures = page(history).at("/runs/0/figures");
+    assertThat(page(archive.toUri()).at("/runs/0/figures")).isEqualTo(figures);
   }
 
   @Test
@@ -151,6 +177,22 @@ class FindingsTest {
     JsonNode checks = page(altered, "--check-only").at("/runs/0/checks");
     assertThat(checks.get("verdict").asText()).isEqualTo("Partial");
     assertThat(texts(checks, "/unchecked")).contains("Not proved: no decision was derived again.");
+  }
+
+  @Test
+  void theAuditsJsonHasBothSidesOfAMismatch() throws IOException {
+    Path altered = Histories.altered(history, DecisionKind.PLACE, FindingsTest::swapDevices);
+    JsonNode mismatch =
+        new ObjectMapper()
+            .readTree(Histories.run("audit --json", altered).out())
+            .at("/first_mismatches/0");
+    assertThat(mismatch.fieldNames())
+        .toIterable()
+        .containsExactly("pool", "journal_offset", "seq", "problem", "stored", "derived");
+    assertThat(mismatch.at("/stored/kind").asText()).isEqualTo("PLACE");
+    assertThat(mismatch.at("/stored/journal_offset")).isEqualTo(mismatch.get("journal_offset"));
+    assertThat(texts(mismatch, "/stored/workers/0/devices"))
+        .isEqualTo(texts(mismatch, "/derived/workers/1/devices"));
   }
 
   @ParameterizedTest
