@@ -7,7 +7,7 @@ import static java.util.Comparator.comparingDouble;
 import static java.util.stream.Collectors.joining;
 
 import dev.sluice.account.Figures;
-import dev.sluice.account.WaitsSoFar;
+import dev.sluice.account.Waits;
 import dev.sluice.report.Contrast.Cohort;
 import dev.sluice.whatif.Comparison;
 import dev.sluice.whatif.Comparison.Side;
@@ -39,9 +39,7 @@ public record Findings(
       return new Findings(warnings, List.of(outcome(runs.get(0))), audits(runs), runs, null);
     }
     CommonJobs common = CommonJobs.of(runs);
-    Contrast contrast =
-        Contrast.of(
-            warnings.isEmpty() && common.isAll() && common.count() > 0, null, 0, common.sides());
+    Contrast contrast = Contrast.of(warnings.isEmpty() && common.isAll(), null, 0, common.sides());
     if (!common.isAll()) {
       warnings.add(
           "These runs are not of the same finished jobs, so none is called best. "
@@ -72,7 +70,7 @@ public record Findings(
     }
     Contrast contrast =
         Contrast.of(
-            warnings.isEmpty() && comparison.compared() > 0,
+            warnings.isEmpty(),
             comparison.unchanged().figures(),
             comparison.missS(),
             sides.stream().map(Side::jobs).toList());
@@ -112,7 +110,7 @@ public record Findings(
                     counted(figures.jobs(), "job"),
                     span(figures.meanJctS()),
                     span(figures.meanWaitS()));
-    WaitsSoFar waits = run.unfinished();
+    Waits waits = run.unfinished();
     return waits == null
         ? finished
         : "%s The %s had waited a mean of %s so far, and %s at most."
