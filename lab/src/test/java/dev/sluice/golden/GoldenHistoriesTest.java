@@ -41,6 +41,7 @@ class GoldenHistoriesTest {
   void theEngineDecidesAsItDid() throws IOException {
     Map<String, Consumer<Digest>> histories = new LinkedHashMap<>();
     for (PolicyName policy : PolicyName.values()) {
+      histories.put(Names.of(policy) + "/teams", digest -> Trial.of(manyTeams(policy), digest));
       for (Placement.Name placement : Placement.Name.values()) {
         Map<String, String> settings =
             Map.of("policy", Names.of(policy), "placement", Names.of(placement));
@@ -49,9 +50,7 @@ class GoldenHistoriesTest {
             name, digest -> Trial.of(crowdedPool(name.hashCode()).with(settings), digest));
       }
     }
-    LongStream.range(0, 12)
-        .forEach(
-            seed -> histories.put("teams/" + seed, digest -> Trial.of(manyTeams(seed), digest)));
+
     LongStream.range(0, Long.getLong("golden.seeds", 60))
         .forEach(seed -> histories.put("chaos/" + seed, digest -> Run.of(seed, digest)));
 
@@ -90,8 +89,8 @@ class GoldenHistoriesTest {
   }
 
   /** Most teams have one user and no terms, which is when a round may leave them unvisited. */
-  private static Scenario manyTeams(long seed) {
-    SplittableRandom random = new SplittableRandom(seed);
+  private static Scenario manyTeams(PolicyName policy) {
+    SplittableRandom random = new SplittableRandom(Names.of(policy).hashCode());
     List<Scenario.Event> events = new ArrayList<>();
     NodeFile.uniform("4x8")
         .forEach(node -> events.add(new Scenario.Plug(0, node.inventory(Simulation.POOL))));
@@ -108,7 +107,7 @@ class GoldenHistoriesTest {
       }
       events.add(new Scenario.Send(i * 1000L, new JobEvent.Submit("j" + i, "", job.build())));
     }
-    PolicyName policy = PolicyName.values()[(int) seed % PolicyName.values().length];
+
     return new Scenario(
         Map.of(
             "policy",
