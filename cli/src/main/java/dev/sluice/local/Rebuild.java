@@ -19,6 +19,7 @@ import dev.sluice.schema.JournalEntry;
 import dev.sluice.state.StoredPool;
 import dev.sluice.wire.Codec;
 import dev.sluice.wire.TopicReader;
+import io.javalin.http.Context;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -82,10 +83,6 @@ public final class Rebuild {
   }
 
   /** No scheduler may be running on the topics, and {@code savepoint} must not exist. */
-  public static List<Pool> into(Path savepoint, Deployment deployment) throws IOException {
-    return into(savepoint, deployment, true);
-  }
-
   public static List<Pool> into(Path savepoint, Deployment deployment, boolean fromSnapshots)
       throws IOException {
     return into(savepoint, deployment, fromSnapshots, tickDueMs(deployment));

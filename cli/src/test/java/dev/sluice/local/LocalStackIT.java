@@ -82,7 +82,7 @@ class LocalStackIT {
                   text -> assertThat(text).contains("sluice.jobs", "other content"));
           awaitMetric(stack, "allocatedGpus", 1);
           awaitMetric(stack, "rejections", 1);
-          assertThatThrownBy(() -> Rebuild.into(dir.resolve("early"), stack.deployment()))
+          assertThatThrownBy(() -> Rebuild.into(dir.resolve("early"), stack.deployment(), true))
               .hasMessageContaining("stop the scheduler first");
         });
 

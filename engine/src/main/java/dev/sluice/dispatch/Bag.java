@@ -1,6 +1,7 @@
 package dev.sluice.dispatch;
 
 import dev.sluice.config.BadInputException;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,7 +71,7 @@ public final class Bag {
   }
 
   private final Spec spec;
-  private final Dispatcher<Long> dispatcher = new Dispatcher<>();
+  private final Map<Long, Long> loads = new HashMap<>();
   private final Map<Long, Worker> workers = new LinkedHashMap<>();
   private final PendingRanges pending = new PendingRanges();
   private final SortedMap<Long, InFlight> inFlight = new TreeMap<>();
@@ -94,10 +95,6 @@ public final class Bag {
     snapshot.workers().forEach(this::add);
     snapshot.pending().forEach(pending::add);
     snapshot.inFlight().forEach(this::send);
-    dispatcher.setAvailability(
-        status ->
-            spec.calculator()
-                .availability(status.feed(), status.load(), worker(status.device()).pace()));
   }
 
   public Snapshot snapshot() {
@@ -112,8 +109,7 @@ public final class Bag {
         ignoredReports);
   }
 
-  /** Checks a feed against the limits of a bag, as should be done when one is submitted. */
-  public static void validate(Feed feed) {
+  private static void validate(Feed feed) {
     if (feed.capacity() > MAX_ITEMS
         || feed.capacity() / feed.batchSize() > MAX_BATCHES_PER_WORKER) {
       throw new BadInputException(
@@ -154,8 +150,9 @@ public final class Bag {
     return workers.containsKey(workerId);
   }
 
+  /** The items that it holds. */
   public long load(long workerId) {
-    return dispatcher.status(workerId).load();
+    return loads.getOrDefault(workerId, 0L);
   }
 
   /** The worker that the batch was sent to, while it is in flight. */
@@ -172,16 +169,30 @@ public final class Bag {
         .toList();
   }
 
-  /** The batch to send now, if any. */
+  /**
+   * The batch to send now, if any: to the most available worker with room; of equals, the first.
+   */
   public Optional<Batch> next() {
     if (pending.items() == 0 || hasFailed()) {
       return Optional.empty();
     }
-    return dispatcher
-        .schedule(this::shouldFeed)
+    Worker best = null;
+    double bestScore = 0;
+    for (Worker worker : workers.values()) {
+      Feed feed = worker.feed();
+      long load = load(worker.id());
+      if (feed.batchSize() <= feed.capacity() - load) {
+        double score = spec.calculator().availability(feed, load, worker.pace());
+        if ((best == null || score > bestScore) && shouldFeed(worker, load)) {
+          best = worker;
+          bestScore = score;
+        }
+      }
+    }
+    return Optional.ofNullable(best)
         .map(
-            status ->
-                new Batch(nextBatchId, status.device(), pending.front(status.feed().batchSize())));
+            worker ->
+                new Batch(nextBatchId, worker.id(), pending.front(worker.feed().batchSize())));
   }
 
   /** The batches whose deadline has come. Apply each with {@link #failed}. */
@@ -224,9 +235,8 @@ public final class Bag {
       inFlight.remove(batch.id());
       pending.add(batch.range());
     }
-    if (workers.remove(workerId) != null) {
-      dispatcher.remove(workerId);
-    }
+    workers.remove(workerId);
+    loads.remove(workerId);
     return lost;
   }
 
@@ -275,15 +285,12 @@ public final class Bag {
     return true;
   }
 
-  private boolean shouldFeed(Dispatcher.Status<Long> status) {
-    Worker worker = worker(status.device());
+  private boolean shouldFeed(Worker worker, long load) {
     if (worker.draining() || spec.calculator() != Calculator.EARLIEST_FINISH) {
       return !worker.draining();
     }
     // A worker gets one batch until we know its pace, in case it proves to be very slow.
-    return worker.pace().isKnown()
-        ? !fasterWorkersFinishFirst(worker, status.load())
-        : status.load() == 0;
+    return worker.pace().isKnown() ? !fasterWorkersFinishFirst(worker, load) : load == 0;
   }
 
   /**
@@ -308,12 +315,13 @@ public final class Bag {
   }
 
   private void add(Worker worker) {
-    dispatcher.add(worker.id(), worker.feed());
-    workers.put(worker.id(), worker);
+    if (workers.putIfAbsent(worker.id(), worker) != null) {
+      throw new IllegalArgumentException("worker " + worker.id() + " has joined already");
+    }
   }
 
   private void send(InFlight sent) {
-    dispatcher.dispatched(sent.batch().workerId(), sent.batch().range().size());
+    loads.merge(sent.batch().workerId(), sent.batch().range().size(), Long::sum);
     inFlight.put(sent.batch().id(), sent);
   }
 
@@ -322,7 +330,7 @@ public final class Bag {
     if (sent == null) {
       ignoredReports++;
     } else {
-      dispatcher.completed(sent.batch().workerId(), sent.batch().range().size());
+      loads.merge(sent.batch().workerId(), -sent.batch().range().size(), Long::sum);
     }
     return sent;
   }

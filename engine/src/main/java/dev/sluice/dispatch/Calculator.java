@@ -1,39 +1,13 @@
 package dev.sluice.dispatch;
 
-import dev.sluice.config.BadInputException;
-import java.util.stream.Stream;
-
 /** The ways to rank a bag's workers. They go by name, since functions cannot travel in events. */
 public enum Calculator {
   /** The highest priority first. */
-  PRIORITY("priority"),
+  PRIORITY,
   /** The emptiest first, in thousandths of capacity. */
-  FREE_FRACTION("free-fraction"),
+  FREE_FRACTION,
   /** The one that would finish the batch first, by its measured pace. */
-  EARLIEST_FINISH("earliest-finish");
-
-  private final String label;
-
-  Calculator(String label) {
-    this.label = label;
-  }
-
-  public String label() {
-    return label;
-  }
-
-  public static Calculator named(String label) {
-    return Stream.of(values())
-        .filter(calculator -> calculator.label.equals(label))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new BadInputException(
-                    "unknown calculator '"
-                        + label
-                        + "': choose from "
-                        + Stream.of(values()).map(Calculator::label).toList()));
-  }
+  EARLIEST_FINISH;
 
   double availability(Feed feed, long load, Pace pace) {
     return switch (this) {

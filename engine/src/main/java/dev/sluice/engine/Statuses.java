@@ -30,6 +30,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /** A pool's present state as people see it. A view, to be read between steps. */
 public final class Statuses {
@@ -45,70 +46,28 @@ public final class Statuses {
 
   /** It costs about as much as a round that serves the whole line. */
   public Status line() {
-    return new Status(
-        pool.name(),
-        pool.position().offset(),
-        pool.position().timeMs(),
-        null,
-        null,
-        null,
-        null,
-        line.get());
+    return now(null, null, null, null, line.get());
   }
 
   /** Empty once the job is forgotten. */
   public Optional<Status> job(String id) {
-    return Optional.ofNullable(pool.findJob(id))
-        .map(
-            job ->
-                new Status(
-                    pool.name(),
-                    pool.position().offset(),
-                    pool.position().timeMs(),
-                    of(job),
-                    null,
-                    null,
-                    null,
-                    null));
+    return Optional.ofNullable(pool.findJob(id)).map(job -> now(of(job), null, null, null, null));
   }
 
   public Optional<Status> node(String name) {
     return Optional.ofNullable(pool.nodes().find(name))
-        .map(
-            node ->
-                new Status(
-                    pool.name(),
-                    pool.position().offset(),
-                    pool.position().timeMs(),
-                    null,
-                    of(node),
-                    null,
-                    null,
-                    null));
+        .map(node -> now(null, of(node), null, null, null));
   }
 
   /** The configured teams and, where there are any, the others that have jobs. */
   public List<Status> teams() {
     return pool.teams().known().stream()
-        .map(
-            team ->
-                new Status(
-                    pool.name(),
-                    pool.position().offset(),
-                    pool.position().timeMs(),
-                    null,
-                    null,
-                    of(team),
-                    null,
-                    null))
+        .map(team -> now(null, null, of(team), null, null))
         .toList();
   }
 
   public Status summary() {
-    return new Status(
-        pool.name(),
-        pool.position().offset(),
-        pool.position().timeMs(),
+    return now(
         null,
         null,
         null,
@@ -133,6 +92,23 @@ public final class Statuses {
   /** The free milli-GPU that typical workers could not use. It looks at every node. */
   public double fragmentedMilli() {
     return Fragmentation.ofAll(pool.ledger().capacity(), pool.demand());
+  }
+
+  private Status now(
+      Status.@Nullable JobStatus job,
+      Status.@Nullable NodeStatus node,
+      Status.@Nullable TeamStatus team,
+      Status.@Nullable PoolStatus summary,
+      Status.@Nullable LineStatus waiting) {
+    return new Status(
+        pool.name(),
+        pool.position().offset(),
+        pool.position().timeMs(),
+        job,
+        node,
+        team,
+        summary,
+        waiting);
   }
 
   private Status.JobStatus of(Job job) {

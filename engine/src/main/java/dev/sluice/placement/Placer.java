@@ -3,8 +3,8 @@ package dev.sluice.placement;
 import java.util.List;
 
 /**
- * Chooses hosts and devices on one {@link Board}, which it leaves as it found it. An answer depends
- * on the request, the capacity and the demand alone, never on what was asked before.
+ * Chooses hosts and devices on one {@code Capacity}, which it leaves as it found it. An answer
+ * depends on the request, the capacity and the demand alone, never on what was asked before.
  */
 public interface Placer {
   /**

@@ -12,11 +12,6 @@ final class ElasticTiresias extends Tiresias {
   }
 
   @Override
-  public boolean needsEstimates() {
-    return true;
-  }
-
-  @Override
   public Optional<Growth> growth() {
     return Optional.of(this::grow);
   }

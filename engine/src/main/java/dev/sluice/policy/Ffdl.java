@@ -14,11 +14,6 @@ final class Ffdl extends Fifo {
   private static final double TIE = 1e-9;
 
   @Override
-  public boolean needsEstimates() {
-    return true;
-  }
-
-  @Override
   public Optional<Growth> growth() {
     return Optional.of(this::grow);
   }

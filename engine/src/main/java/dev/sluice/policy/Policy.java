@@ -36,11 +36,6 @@ public interface Policy {
     return false;
   }
 
-  /** Whether it needs remaining work or speed-up curves, from submissions or progress events. */
-  default boolean needsEstimates() {
-    return needsDurations();
-  }
-
   /** How it hands out spare room; empty if it gives no job more than it asks. */
   default Optional<Growth> growth() {
     return Optional.empty();

@@ -11,16 +11,34 @@ import java.util.TreeMap;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class BagTest {
   private static Bag started(int maxAttempts) {
-    Bag bag = new Bag(new Bag.Spec(41, Calculator.named("priority"), maxAttempts, 1000));
+    Bag bag = ofThreeWorkers(Calculator.PRIORITY, maxAttempts);
+    feed(bag, 0);
+    return bag;
+  }
+
+  private static Bag ofThreeWorkers(Calculator calculator, int maxAttempts) {
+    Bag bag = new Bag(new Bag.Spec(41, calculator, maxAttempts, 1000));
     bag.addWorker(0, new Feed(2, 2, 1));
     bag.addWorker(1, new Feed(8, 16, 5));
     bag.addWorker(2, new Feed(4, 10, 5));
-    feed(bag, 0);
     return bag;
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "PRIORITY,        1:0-8 1:8-16 2:16-20 2:20-24 0:24-26",
+    "FREE_FRACTION,   0:0-2 1:2-10 2:10-14 2:14-18 1:18-26",
+    "EARLIEST_FINISH, 0:0-2 1:2-10 2:10-14"
+  })
+  void theCalculatorSaysWhoIsFedFirst(Calculator calculator, String batches) {
+    assertThat(feed(ofThreeWorkers(calculator, 1), 0))
+        .map(batch -> batch.workerId() + ":" + batch.range().start() + "-" + batch.range().end())
+        .containsExactly(batches.split(" ", -1));
   }
 
   @Test

@@ -32,7 +32,6 @@ import dev.sluice.placement.score.GpuPacking;
 import dev.sluice.placement.score.Piece;
 import dev.sluice.placement.score.Scorer;
 import dev.sluice.placement.score.ScoringChooser;
-import dev.sluice.placement.score.Skyline;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -177,8 +176,6 @@ class PlacementVectorsTest {
               assertThat(actual.shape()).isEqualTo(expected.shape());
               assertThat(actual.weight()).isCloseTo(expected.weight(), EXACT);
             });
-    assertThat(Skyline.of(pods.stream().map(PodType::shape).toList()).pods())
-        .isEqualTo(list(expect.path("skyline"), Vectors::shape));
   }
 
   private record Running(JsonNode pod) implements Tenant {

@@ -43,6 +43,7 @@ public final class JobIndex {
     long startedMs;
     long waitingSinceMs;
     long dueMs;
+    long liveMilli;
     @Nullable Bucket bucket;
     Bucket.@Nullable Key bucketKey;
     int memberships;
@@ -298,6 +299,7 @@ public final class JobIndex {
   void drop(Job job) {
     job.keys.dropped = true;
     leave(job, job.keys.memberships);
+    countLive(job, -1);
     restage(job, null);
   }
 
@@ -359,6 +361,7 @@ public final class JobIndex {
       waiting--;
     }
 
+    countLive(job, -1);
     keys.idle = job.grade().idle();
     keys.priority = job.priority();
     keys.stoppable = stoppable;
@@ -370,6 +373,8 @@ public final class JobIndex {
     keys.waitingSinceMs = job.waitingSinceMs();
     keys.dueMs = dueMs;
     keys.memberships = wanted;
+    keys.liveMilli = job.team.hasLimit() ? Worker.milli(job.live) : 0;
+    countLive(job, 1);
     admitted += (job.isAdmitted() ? 1 : 0) - (keys.admitted ? 1 : 0);
     keys.admitted = job.isAdmitted();
     keys.bucketKey = key == null || rekeyed ? Bucket.Key.of(pool, job) : key;
@@ -383,6 +388,11 @@ public final class JobIndex {
     if (old != null && old.size() == 0) {
       discard(old);
     }
+  }
+
+  private void countLive(Job job, int sign) {
+    boolean yields = job.keys.stoppable && pool.is(Settings.PREEMPTION);
+    job.team.countLive(yields ? job.keys.priority : Integer.MAX_VALUE, sign * job.keys.liveMilli);
   }
 
   private Bucket bucket(Team team, Bucket.Key key) {

@@ -259,6 +259,11 @@ public final class Pool implements PoolView {
     return job.bag() != null ? job.spec().minWorkers() : policy.ask(job);
   }
 
+  /** What those count for, roles aside. */
+  public long askMilli(Job job) {
+    return (long) ask(job) * job.workerMilli();
+  }
+
   /** The fewest workers that sizing might leave it. */
   public int keeps(Job job) {
     return job.bag() != null ? job.spec().minWorkers() : policy.keeps(job);

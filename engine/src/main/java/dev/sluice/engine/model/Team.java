@@ -10,9 +10,12 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +48,10 @@ public final class Team {
   private final List<Team> leavesView = Collections.unmodifiableList(leaves);
   final Set<Job> unstoppable = new HashSet<>();
   final NavigableSet<Job> withoutGpus = new TreeSet<>(JobOrder.ARRIVAL);
+  // By priority, at this level and below. Only a limit needs them.
+  private final NavigableMap<Integer, Long> waitingBuckets = new TreeMap<>();
+  private final NavigableMap<Integer, Long> liveMilli = new TreeMap<>();
+
   TeamUse target;
   TeamUse charge;
   int jobs;
@@ -208,6 +215,20 @@ public final class Team {
     return !isUser() || !withoutGpus.isEmpty();
   }
 
+  /** Of the waiting jobs at this level or below. It must {@linkplain #hasLimit have a limit}. */
+  public int highestWaitingPriority() {
+    return waitingBuckets.isEmpty() ? Integer.MIN_VALUE : waitingBuckets.lastKey();
+  }
+
+  /** Likewise, what their live workers take that this priority could never stop. */
+  public long milliSafeFrom(int priority) {
+    long milli = 0;
+    for (long each : liveMilli.tailMap(priority).values()) {
+      milli += each;
+    }
+    return milli;
+  }
+
   /** Its buckets, in the order of their first jobs. */
   public List<Bucket> line() {
     if (!lineIsSorted) {
@@ -220,10 +241,22 @@ public final class Team {
   void add(Bucket bucket) {
     buckets.put(bucket.key(), bucket);
     line.add(bucket);
+    tally(level -> level.waitingBuckets, bucket.priority(), 1);
   }
 
   void remove(Bucket bucket) {
     buckets.remove(bucket.key());
     line.remove(bucket);
+    tally(level -> level.waitingBuckets, bucket.priority(), -1);
+  }
+
+  void countLive(int priority, long milli) {
+    tally(level -> level.liveMilli, priority, milli);
+  }
+
+  private void tally(Function<Team, Map<Integer, Long>> counts, int priority, long change) {
+    for (Team level : limited && change != 0 ? levels : List.<Team>of()) {
+      counts.apply(level).merge(priority, change, (a, b) -> a + b == 0 ? null : a + b);
+    }
   }
 }

@@ -49,13 +49,20 @@ final class KeptHeadroom implements Rule {
   }
 
   private static @Nullable Job keptFor(Need need, Team level) {
+    Pool pool = need.pool();
+    boolean yields = pool.is(Settings.PREEMPTION) && pool.isStoppable(need.job());
+    int highest = level.highestWaitingPriority();
+    if (highest <= need.job().priority() || (yields && withinReach(highest, need, level) <= 0)) {
+      return null;
+    }
     Job first = null;
     for (Team leaf : level.leaves()) {
       for (Bucket bucket : leaf.line()) {
         if (bucket.priority() > need.job().priority()
             && (first == null || JobOrder.LINE.compare(bucket.first(), first) < 0)
-            && wouldBeShutOut(bucket.first(), need, level)
-            && (!yields(need.pool(), need.job()) || isDueSoon(bucket.first(), need, level))) {
+            && (!yields
+                || pool.askMilli(bucket.first()) <= withinReach(bucket.priority(), need, level))
+            && wouldBeShutOut(bucket.first(), need, level)) {
           first = bucket.first();
         }
       }
@@ -63,25 +70,9 @@ final class KeptHeadroom implements Rule {
     return first;
   }
 
-  private static boolean yields(Pool pool, Job job) {
-    return pool.is(Settings.PREEMPTION) && pool.isStoppable(job);
-  }
-
-  /** Whether only minimum run times are in its way, so that one more would delay it. */
-  private static boolean isDueSoon(Job waiting, Need by, Team level) {
-    Pool pool = by.pool();
-    long stayingMilli =
-        pool.nodes().all().stream()
-            .flatMap(node -> node.workers().stream())
-            .filter(
-                worker -> worker.phase().isLive() && worker.job().team().levels().contains(level))
-            .filter(
-                worker ->
-                    worker.job().priority() >= waiting.priority() || !yields(pool, worker.job()))
-            .mapToLong(worker -> worker.slot().totalMilli())
-            .sum();
-    return stayingMilli + (long) pool.ask(waiting) * waiting.workerMilli()
-        <= level.charge().limitMilli(by.model());
+  /** How much of the limit only minimum run times keep from a priority. One more would delay it. */
+  private static long withinReach(int priority, Need by, Team level) {
+    return level.charge().limitMilli(by.model()) - level.milliSafeFrom(priority);
   }
 
   private static boolean wouldBeShutOut(Job waiting, Need by, Team level) {

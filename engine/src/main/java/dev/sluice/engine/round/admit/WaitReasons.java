@@ -5,23 +5,16 @@ import static java.util.Comparator.comparing;
 import dev.sluice.engine.model.Bucket;
 import dev.sluice.engine.model.Job;
 import dev.sluice.engine.model.JobOrder;
-import dev.sluice.engine.model.Outlook;
 import dev.sluice.engine.model.Pool;
 import dev.sluice.engine.model.Team;
-import dev.sluice.engine.rules.NoRoom;
 import dev.sluice.engine.rules.Refusal;
 import dev.sluice.engine.rules.Rules;
-import dev.sluice.engine.rules.StrictOrder;
 import dev.sluice.message.Cause;
 import dev.sluice.message.Decision;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Says why jobs wait: once for each job, and again only when the cause changes in kind. */
 public final class WaitReasons {
@@ -41,8 +34,7 @@ public final class WaitReasons {
   }
 
   public void tell() {
-    NoRoom noRoom = new NoRoom();
-    Map<Team, Optional<Job>> heads = new HashMap<>();
+    Explainer explainer = new Explainer(pool);
     long inventory = pool.ledger().inventory();
     // Either makes a cause depend on what others do.
     boolean steady = pool.windows().isEmpty() && !pool.policy().blocks();
@@ -51,11 +43,7 @@ public final class WaitReasons {
       if (steady && bucket.isExplained(inventory)) {
         continue;
       }
-      Job head =
-          heads
-              .computeIfAbsent(bucket.team(), team -> StrictOrder.head(pool.ledger(), team))
-              .orElse(null);
-      Refusal refusal = why(bucket.first(), head, pool.ledger(), noRoom);
+      Refusal refusal = explainer.why(bucket.first());
       boolean hasNews = hasNews(bucket, refusal.cause());
       if (hasNews) {
         news.add(new News(bucket, refusal));
@@ -66,12 +54,6 @@ public final class WaitReasons {
         comparing((News each) -> each.bucket.team(), Team.BY_NAME)
             .thenComparing(each -> each.bucket.first(), JobOrder.LINE));
     news.forEach(each -> tell(each.bucket, each.refusal));
-  }
-
-  /** Why a job waits now. The head is that of its team's {@link StrictOrder}. */
-  public static Refusal why(Job job, @Nullable Job head, Outlook outlook, NoRoom noRoom) {
-    Refusal refusal = Rules.refusal(outlook, job).orElseGet(() -> noRoom.refusal(outlook, job));
-    return head == null || head == job || refusal.isOutright() ? refusal : StrictOrder.behind(head);
   }
 
   private void tell(Bucket bucket, Refusal refusal) {

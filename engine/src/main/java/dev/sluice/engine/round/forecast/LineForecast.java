@@ -6,22 +6,17 @@ import dev.sluice.engine.model.Job;
 import dev.sluice.engine.model.Pool;
 import dev.sluice.engine.model.Reservation;
 import dev.sluice.engine.model.Sketch;
-import dev.sluice.engine.model.Team;
+import dev.sluice.engine.round.admit.Explainer;
 import dev.sluice.engine.round.admit.Line;
-import dev.sluice.engine.round.admit.WaitReasons;
 import dev.sluice.engine.round.draft.Draft;
 import dev.sluice.engine.round.draft.Drafts;
 import dev.sluice.engine.round.draft.Words;
 import dev.sluice.engine.rules.Need;
-import dev.sluice.engine.rules.NoRoom;
 import dev.sluice.engine.rules.Refusal;
 import dev.sluice.engine.rules.Rules;
-import dev.sluice.engine.rules.StrictOrder;
 import dev.sluice.message.Cause;
 import dev.sluice.message.Status;
 import dev.sluice.message.Window;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -51,20 +46,11 @@ public final class LineForecast {
     List<Job> order = order();
     List<Job> first = order.subList(0, Math.min(MOST_PROSPECTS, order.size()));
     Map<Job, Long> startsMs = new StartForecast(drafts.open()).of(first);
-    NoRoom noRoom = new NoRoom();
-    Map<Team, Optional<Job>> heads = new HashMap<>();
-    List<Status.Prospect> prospects = new ArrayList<>();
-    for (Job job : first) {
-      Job head =
-          heads
-              .computeIfAbsent(job.team(), team -> StrictOrder.head(pool.ledger(), team))
-              .orElse(null);
-      prospects.add(
-          prospect(
-              job,
-              WaitReasons.why(job, head, pool.ledger(), noRoom),
-              startsMs.getOrDefault(job, Spans.NEVER)));
-    }
+    Explainer explainer = new Explainer(pool);
+    List<Status.Prospect> prospects =
+        first.stream()
+            .map(job -> prospect(job, explainer.why(job), startsMs.getOrDefault(job, Spans.NEVER)))
+            .toList();
     return new Status.LineStatus(order.stream().map(Job::arrival).toList(), prospects);
   }
 

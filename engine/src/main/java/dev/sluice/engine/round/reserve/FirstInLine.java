@@ -57,7 +57,7 @@ public final class FirstInLine {
     int lowest = lowestPriority(staying);
     long smallestMilli =
         admitted.stream()
-            .mapToLong(this::milli)
+            .mapToLong(pool::askMilli)
             .filter(milli -> milli > 0)
             .min()
             .orElse(Long.MAX_VALUE);
@@ -165,13 +165,10 @@ public final class FirstInLine {
                 other ->
                     other.arrival() > job.arrival()
                         && other.priority() <= job.priority()
-                        && milli(other) > 0
-                        && milli(other) < milli(job))
+                        && pool.askMilli(other) > 0
+                        && pool.askMilli(other) < pool.askMilli(job))
         && pool.ledger().capacity().kinds().stream()
-            .anyMatch(node -> node.fit(job.spec().shape()) > 0 && node.freeMilli() <= milli(job));
-  }
-
-  private long milli(Job job) {
-    return (long) pool.ask(job) * job.workerMilli();
+            .anyMatch(
+                node -> node.fit(job.spec().shape()) > 0 && node.freeMilli() <= pool.askMilli(job));
   }
 }

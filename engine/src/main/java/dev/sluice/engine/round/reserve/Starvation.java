@@ -74,13 +74,14 @@ public final class Starvation {
     return new Helped(
         reserving.size(),
         Stream.concat(reserving.stream(), pool.index().favoured().stream())
-            .mapToLong(this::milli)
+            .mapToLong(pool::askMilli)
             .sum());
   }
 
   private boolean isFullFor(Job job, Helped helped) {
     return helped.reserving >= pool.get(Settings.STARVATION_CLAIMS)
-        || (helped.milli > 0 && helped.milli + milli(job) > pool.totalMilli() / PART_OF_POOL);
+        || (helped.milli > 0
+            && helped.milli + pool.askMilli(job) > pool.totalMilli() / PART_OF_POOL);
   }
 
   /**
@@ -98,9 +99,5 @@ public final class Starvation {
 
   private static boolean isStarving(Pool pool, Job job) {
     return pool.nowMs() - job.waitingSinceMs() >= pool.get(Settings.STARVATION_WAIT_MS);
-  }
-
-  private long milli(Job job) {
-    return (long) pool.ask(job) * job.workerMilli();
   }
 }

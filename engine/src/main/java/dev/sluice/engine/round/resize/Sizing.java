@@ -2,23 +2,17 @@ package dev.sluice.engine.round.resize;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.cluster.Phase;
 import dev.sluice.config.Settings;
 import dev.sluice.engine.model.Bucket;
 import dev.sluice.engine.model.Job;
-import dev.sluice.engine.model.JobBag;
 import dev.sluice.engine.model.JobOrder;
-import dev.sluice.engine.model.Node;
 import dev.sluice.engine.model.Pool;
 import dev.sluice.engine.model.Team;
 import dev.sluice.engine.model.TeamUse;
 import dev.sluice.engine.model.Worker;
 import dev.sluice.engine.round.draft.Draft;
 import dev.sluice.engine.round.draft.Plan;
-import dev.sluice.engine.round.preempt.Displacement;
-import dev.sluice.engine.round.preempt.VictimSet;
 import dev.sluice.engine.rules.Need;
-import dev.sluice.message.Cause;
 import dev.sluice.policy.Growth;
 import dev.sluice.policy.JobView;
 import dev.sluice.policy.Room;
@@ -32,7 +26,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongFunction;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -48,12 +41,14 @@ public final class Sizing {
 
   private final Pool pool;
   private final Draft draft;
+  private final Growing growing;
   private final Map<Job, Integer> caps = new HashMap<>();
   private final Set<Bucket> unstartable = new HashSet<>();
 
   public Sizing(Draft draft) {
     this.pool = draft.pool();
     this.draft = draft;
+    this.growing = new Growing(draft);
   }
 
   public void run() {
@@ -79,14 +74,9 @@ public final class Sizing {
       // A job that was shrunk for another gets back what it asks, when that is free.
       elastic.stream()
           .filter(job -> !isSettling(job))
-          .forEach(job -> grow(job, 0, pool.ask(job) - size(job), List.of()));
+          .forEach(job -> growing.grow(job, 0, pool.ask(job) - size(job), List.of()));
     }
-    List<Job> bags = jobs.stream().filter(job -> job.bag() != null).toList();
-    if (bags.stream().map(Job::team).distinct().count() > 1) {
-      growByWeight(bags);
-    } else {
-      bags.forEach(job -> growBag(job, Integer.MAX_VALUE, List.of()));
-    }
+    new BagSizing(draft).grow(jobs.stream().filter(job -> job.bag() != null).toList());
   }
 
   /** Whether no GPU is free or could be taken, and nothing could grow without one. */
@@ -105,50 +95,6 @@ public final class Sizing {
         .filter(Job::isResizable)
         .noneMatch(
             job -> job.mayLackGpus() || Math.max(size(job), job.live().size()) > pool.keeps(job));
-  }
-
-  /**
-   * A worker at a time, for the team with the smallest share. A bag that has given a worker takes
-   * none.
-   */
-  private void growByWeight(List<Job> bags) {
-    List<Job> hungry = new ArrayList<>(bags);
-    while (!hungry.isEmpty()) {
-      Job job = Collections.min(hungry, (a, b) -> Displacement.byShare(draft, a.team(), b.team()));
-      Map<Job, Integer> sizes = bags.stream().collect(Collectors.toMap(bag -> bag, this::size));
-      growBag(job, 1, bags);
-      hungry.removeIf(bag -> size(bag) < requireNonNull(sizes.get(bag)) + (bag == job ? 1 : 0));
-    }
-  }
-
-  private void growBag(Job job, int mostPerLane, List<Job> rivals) {
-    JobBag bag = requireNonNull(job.bag());
-    for (int lane = 0; lane < bag.lanes(); lane++) {
-      int size = size(job);
-      int more = Math.min(mostPerLane, bag.wanted(lane, draft.workers(job)));
-      grow(job, lane, more, List.of());
-      for (Need need :
-          more > 0 && !rivals.isEmpty() && draft.mayPreempt()
-              ? Need.options(draft, job, lane, more)
-              : List.<Need>of()) {
-        if (size(job) == size) {
-          takeFrom(rivals, need.only(node -> isNearPeers(job, node)));
-        }
-      }
-    }
-  }
-
-  private void takeFrom(List<Job> rivals, Need need) {
-    VictimSet victims = new VictimSet(draft, need);
-    for (Job rival : rivals) {
-      if (rival.priority() <= need.job().priority() && pool.isStoppable(rival)) {
-        victims.shrink(
-            rival,
-            rival.spec().minWorkers(),
-            workers -> Displacement.evensOut(need, workers) ? Cause.ELASTICITY : Cause.NONE);
-      }
-    }
-    victims.carryOut(stopped -> {});
   }
 
   private void divide(Growth growth, List<Job> jobs) {
@@ -186,6 +132,9 @@ public final class Sizing {
     TeamPortions portions = new TeamPortions(draft, spareMilli);
     for (Team team : pool.teams().all()) {
       List<Room.Part> parts = partsByTeam.getOrDefault(team, List.of());
+      if (parts.isEmpty() && (!pool.policy().startsBelowAsk() || team.line().isEmpty())) {
+        continue;
+      }
       LongFunction<Room> policy =
           milli -> {
             Room room = new Room(milli, parts, waiting, most -> startable(team, most));
@@ -259,7 +208,7 @@ public final class Sizing {
       Job job = job(part);
       if (size(job) > 0 && part.workers() > size(job)) {
         if (pays(job, part.workers())) {
-          grow(job, 0, part.workers() - size(job), givers);
+          growing.grow(job, 0, part.workers() - size(job), givers);
         }
         if (part.workers() > size(job)) {
           caps.put(job, size(job));
@@ -276,40 +225,7 @@ public final class Sizing {
             need ->
                 draft.place(need)
                     || (!need.isRefusedOutright()
-                        && victims(need, givers).carryOut(stopped -> {})));
-  }
-
-  /** Adds up to so many workers: first those that the draft took from it, which need no restart. */
-  private void grow(Job job, int lane, int more, List<Room.Part> givers) {
-    if (more <= 0) {
-      return;
-    }
-    int wanted = size(job) + more;
-    // A job that is to start anew elsewhere cannot keep a part of its old gang.
-    boolean goesOn = draft.workers(job).get(0).phase() != Phase.PLANNED;
-    for (Worker worker : goesOn ? draft.plan(job).lost() : List.<Worker>of()) {
-      if (size(job) < wanted && worker.slot().lane() == lane && !hasIndexOf(job, worker)) {
-        draft.restore(List.of(worker));
-      }
-    }
-    for (Need option : Need.options(draft, job, lane, more)) {
-      Need need = option.withWorkers(wanted - size(job)).only(node -> isNearPeers(job, node));
-      if (need.workers() > 0 && !draft.place(need)) {
-        VictimSet victims = victims(need, givers);
-        victims.settleForLess();
-        victims.carryOut(stopped -> {});
-      }
-    }
-  }
-
-  private VictimSet victims(Need need, List<Room.Part> givers) {
-    VictimSet victims = new VictimSet(draft, need);
-    for (int i = 0; i < givers.size() && !victims.isEnough(); i++) {
-      Room.Part part = givers.get(i);
-      victims.shrink(
-          job(part), part.workers(), workers -> Displacement.spareGrounds(need, workers));
-    }
-    return victims;
+                        && growing.victims(need, givers).carryOut(stopped -> {})));
   }
 
   /**
@@ -347,20 +263,6 @@ public final class Sizing {
     return costMs == 0
         || remainingMs / job.speedup(job.live().size()) - remainingMs / job.speedup(workers)
             > costMs;
-  }
-
-  private boolean isNearPeers(Job job, Node node) {
-    Node peer = draft.workers(job).get(0).node();
-    return switch (job.spec().topology()) {
-      case ONE_NODE -> node == peer;
-      case ONE_RACK -> node.host().rack().equals(peer.host().rack());
-      case PACKED, SPREAD -> true;
-    };
-  }
-
-  private boolean hasIndexOf(Job job, Worker worker) {
-    return draft.workers(job).stream()
-        .anyMatch(other -> other.slot().index() == worker.slot().index());
   }
 
   private int size(Job job) {

@@ -47,8 +47,9 @@ final class TeamPortions {
   List<Room> divide() {
     portions.forEach(portion -> portion.want(Math.min(spareMilli, headroomMilli(portion.team))));
     if (portions.stream().mapToLong(portion -> portion.wantedMilli).sum() > spareMilli) {
-      long leftMilli = deal();
-      List<Portion> neediest = inOrder();
+      List<Portion> rivals = portions.stream().filter(portion -> portion.wantedMilli > 0).toList();
+      long leftMilli = deal(rivals);
+      List<Portion> neediest = inOrder(rivals);
 
       // A portion may be no whole number of workers. The second pass offers each what all left
       // over.
@@ -62,9 +63,9 @@ final class TeamPortions {
   }
 
   /** Deals a GPU at a time to the team that then has the smallest share. Returns the rest. */
-  private long deal() {
+  private long deal(List<Portion> rivals) {
     long leftMilli = spareMilli;
-    List<Portion> hungry = new ArrayList<>(portions);
+    List<Portion> hungry = new ArrayList<>(rivals);
     while (!hungry.isEmpty() && leftMilli > 0) {
       Portion next = Collections.min(hungry, this::nextFirst);
       long milli =
@@ -83,8 +84,8 @@ final class TeamPortions {
   }
 
   /** By picking, since teams that compete at different levels have no total order to sort by. */
-  private List<Portion> inOrder() {
-    List<Portion> left = new ArrayList<>(portions);
+  private List<Portion> inOrder(List<Portion> rivals) {
+    List<Portion> left = new ArrayList<>(rivals);
     List<Portion> order = new ArrayList<>();
     while (!left.isEmpty()) {
       order.add(Collections.min(left, this::nextFirst));
