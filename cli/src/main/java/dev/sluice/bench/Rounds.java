@@ -1,5 +1,6 @@
 package dev.sluice.bench;
 
+import dev.sluice.config.BadInputException;
 import dev.sluice.config.Names;
 import dev.sluice.config.Settings;
 import dev.sluice.fleet.NodeRow;
@@ -84,7 +85,7 @@ public final class Rounds implements Simulation.Witness {
         rounds.percentileMs(99),
         tenths((double) decisions / (double) rounds.count()),
         tenths(busyNanos / 1e3 / (double) decisions),
-        tenths(busyNanos / 1e7 / load.seconds()),
+        Math.round(busyNanos / 1e5 / load.seconds()) / 100.0,
         heapBytes >> 20);
   }
 
@@ -111,6 +112,9 @@ public final class Rounds implements Simulation.Witness {
   @Override
   public void decided(Issued decision) {
     decisions++;
+    if (decision.decision() instanceof Decision.Reject reject) {
+      throw new BadInputException("the pool refused a part of the load: " + reject.reason());
+    }
     if (decision.decision() instanceof Decision.Place place && !place.job().startsWith("pin-")) {
       running.add(place.job());
     }

@@ -3,19 +3,14 @@ package dev.sluice.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.client.Topics;
 import dev.sluice.command.Sluice;
-import dev.sluice.config.Deployment;
 import dev.sluice.fleet.JobBuilder;
-import dev.sluice.fleet.Physics;
 import dev.sluice.schema.DecisionKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Tag;
@@ -39,63 +34,43 @@ class SoakBenchmark {
 
   @Test
   void measure() throws Exception {
-    try (var broker =
-            new BrokerProcess(dir.resolve("kafka"), Jvms.SMALL, "broker.session.timeout.ms=3000");
-        var flink =
-            new FlinkProcesses(dir.resolve("flink"), Jvms.SMALL, "heartbeat.timeout: 60s")) {
-      flink.startJobManager();
-      Process first = flink.startTaskManager();
-      Deployment deployment = new Deployment(Map.of("bootstrap", broker.bootstrap()));
-      broker.awaitReady();
-      new Topics(deployment).create(1, Optional.empty());
-      flink.rest().awaitValue("/overview", "/taskmanagers", "1");
-      flink.run(FlinkProcesses.JOB_JAR, config(broker, "off"));
-      String job = flink.rest().runningJob();
-      try (var pool = new LivePool(deployment, "default", Physics.FREE)) {
-        pool.plug(NODES, 8, Duration.ofSeconds(10));
-        Process second = flink.startTaskManager();
-        flink.rest().awaitValue("/overview", "/taskmanagers", "2");
-        flink.run(FlinkProcesses.JOB_JAR, config(broker, "on"));
-        pool.await(DecisionKind.JOIN, NODES);
-        pool.arrivals(
-            RATE,
-            number ->
-                pool.submit(
-                    "j" + number,
-                    JobBuilder.gpus(1 << number % 3)
-                        .team("t" + number % 5)
-                        .user("u" + number / 100)
-                        .takesMs(10_000 + number % 7 * 4000)));
+    try (var copies = new TwoCopies(dir)) {
+      copies.start(NODES, "finished.keep-for: 1m\nteams.t0.guarantee: 40\n");
+      LivePool pool = copies.pool;
+      pool.arrivals(
+          RATE,
+          number ->
+              pool.submit(
+                  "j" + number,
+                  JobBuilder.gpus(1 << number % 3)
+                      .team("t" + number % 5)
+                      .user("u" + number / 100)
+                      .takesMs(10_000 + number % 7 * 4000)));
 
-        for (int minute = 5; minute <= MINUTES; minute += 5) {
-          Thread.sleep(Duration.ofSeconds(290).toMillis());
+      for (int minute = 5; minute <= MINUTES; minute += 5) {
+        Thread.sleep(Duration.ofSeconds(290).toMillis());
 
-          System.out.printf(
-              Locale.ROOT, "Minute %d: %s%n", minute, sample(first, flink.rest(), job));
-          if (minute % 10 == 0) {
-            broker.kill();
-            broker.restart();
-          } else {
-            Jvms.kill(second);
-            second = flink.startTaskManager();
-          }
-          Thread.sleep(Duration.ofSeconds(10).toMillis());
+        System.out.printf(
+            Locale.ROOT,
+            "Minute %d: %s%n",
+            minute,
+            sample(copies.first, copies.flink.rest(), copies.firstJob));
+        if (minute % 10 == 0) {
+          copies.broker.kill();
+          copies.broker.restart();
+        } else {
+          Jvms.kill(copies.second);
+          copies.second = copies.flink.startTaskManager();
         }
-        pool.stopArrivals();
-        pool.await(DecisionKind.FINISH, pool.submitted().size());
-        System.out.printf(Locale.ROOT, "All %d jobs ended.%n", pool.submitted().size());
-        assertThat(pool.decided(DecisionKind.LOSE)).isEmpty();
-        assertThat(Sluice.commandLine().execute("audit", "--bootstrap=" + broker.bootstrap()))
-            .isZero();
+        Thread.sleep(Duration.ofSeconds(10).toMillis());
       }
+      pool.stopArrivals();
+      pool.await(DecisionKind.FINISH, pool.submitted().size());
+      System.out.printf(Locale.ROOT, "All %d jobs ended.%n", pool.submitted().size());
+      assertThat(pool.decided(DecisionKind.LOSE)).isEmpty();
+      assertThat(Sluice.commandLine().execute("audit", "--bootstrap=" + copies.broker.bootstrap()))
+          .isZero();
     }
-  }
-
-  private Path config(BrokerProcess broker, String second) throws IOException {
-    return Files.writeString(
-        dir.resolve(second + ".yaml"),
-        "bootstrap: %s\nsecond-copy: \"%s\"\nfinished.keep-for: 1m\nteams.t0.guarantee: 40\n"
-            .formatted(broker.bootstrap(), second));
   }
 
   private static Sample sample(Process taskManager, FlinkRest rest, String job)

@@ -1,23 +1,17 @@
 package dev.sluice.local;
 
-import static dev.sluice.schema.DecisionKind.JOIN;
 import static dev.sluice.schema.DecisionKind.LOSE;
 import static dev.sluice.schema.DecisionKind.PLACE;
 import static dev.sluice.schema.DecisionKind.REQUEUE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.client.Topics;
-import dev.sluice.config.Deployment;
 import dev.sluice.fleet.JobBuilder;
-import dev.sluice.fleet.Physics;
 import dev.sluice.message.JobEvent;
 import dev.sluice.message.Outcome;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.stream.IntStream;
@@ -39,24 +33,10 @@ class TwoCopiesBenchmark {
 
   @Test
   void measure() throws Exception {
-    try (var broker = new BrokerProcess(dir.resolve("kafka"), Jvms.SMALL);
-        var flink =
-            new FlinkProcesses(dir.resolve("flink"), Jvms.SMALL, "heartbeat.timeout: 60s")) {
-      flink.startJobManager();
-      Process first = flink.startTaskManager();
-      Deployment deployment = new Deployment(Map.of("bootstrap", broker.bootstrap()));
-      broker.awaitReady();
-      new Topics(deployment).create(1, Optional.empty());
-      flink.rest().awaitValue("/overview", "/taskmanagers", "1");
-      flink.run(FlinkProcesses.JOB_JAR, config(broker, "off"));
-
-      try (var pool = new LivePool(deployment, "default", Physics.FREE);
-          var traffic = new Traffic(deployment)) {
-        pool.plug(NODES, 8, Duration.ofSeconds(10));
-        Process second = flink.startTaskManager();
-        flink.rest().awaitValue("/overview", "/taskmanagers", "2");
-        flink.run(FlinkProcesses.JOB_JAR, config(broker, "on"));
-        pool.await(JOIN, NODES);
+    try (var copies = new TwoCopies(dir)) {
+      copies.start(NODES, "");
+      LivePool pool = copies.pool;
+      try (var traffic = new Traffic(copies.deployment)) {
         IntStream.range(0, 4 * NODES).forEach(i -> pool.submit("running" + i, JobBuilder.gpus(1)));
         pool.await(PLACE, 4 * NODES);
         Queue<String> running = pool.decided(PLACE);
@@ -71,11 +51,11 @@ class TwoCopiesBenchmark {
 
         awaitLevel(pool, traffic);
         print("both run", pool);
-        signal("STOP", second);
+        signal("STOP", copies.second);
         print("the second is frozen", pool);
-        signal("CONT", second);
+        signal("CONT", copies.second);
         awaitLevel(pool, traffic);
-        first.destroyForcibly();
+        copies.first.destroyForcibly();
         print("the first is killed", pool);
 
         pool.stopArrivals();
@@ -84,12 +64,6 @@ class TwoCopiesBenchmark {
         traffic.assertSound();
       }
     }
-  }
-
-  private Path config(BrokerProcess broker, String second) throws IOException {
-    return Files.writeString(
-        dir.resolve(second + ".yaml"),
-        "bootstrap: %s\nsecond-copy: \"%s\"\n".formatted(broker.bootstrap(), second));
   }
 
   /** Until nearly every decision has been written twice. */
