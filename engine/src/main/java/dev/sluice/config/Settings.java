@@ -295,7 +295,7 @@ public final class Settings {
           "users.limit",
           "20000",
           text -> Setting.count(text, 1, 10_000_000),
-          "How many users, counted in each of their teams, may have jobs where teams are configured. More are refused.");
+          "How many users, counted in each of their teams, may have jobs where teams are configured. Ended jobs count until they are forgotten. More are refused.");
   public static final Setting<Long> REMEMBER_MS =
       define(
           "finished.keep-for",

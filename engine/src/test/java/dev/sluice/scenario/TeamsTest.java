@@ -5,11 +5,15 @@ import static dev.sluice.fleet.JobBuilder.workers;
 import static dev.sluice.scenario.Rig.pool;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.fleet.JobBuilder;
+import dev.sluice.fleet.NodeRow;
 import dev.sluice.fleet.Physics;
 import dev.sluice.message.Cause;
 import dev.sluice.message.Decision;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -129,5 +133,32 @@ class TeamsTest {
     charges.add(pool.submit("b1", workers(7).team("b")).run("1s").chargeMilli("a"));
     charges.add(pool.run("5m").rests().chargeMilli("a"));
     assertThat(charges).containsExactly(6000L, 8000L, 8000L, 5000L);
+  }
+
+  @Test
+  void roomThatOneTeamsCompactionFreesGoesToOthersAtOnce() {
+    Rig pool =
+        pool("policy=elastic-tiresias", "tiresias.thresholds=10", "teams.a.weight=1")
+            .nodes(1, 8)
+            .submit(
+                "a",
+                JobBuilder.workers(4).between(2, 4).speedup(List.of(1.0, 2.0, 2.0, 2.0)).team("a"))
+            .submit("b", JobBuilder.workers(2).between(2, 8).team("b"))
+            .submit("c", JobBuilder.workers(2).between(2, 8).team("c"))
+            .run("1000s");
+    pool.plug(
+            new NodeRow(
+                "more",
+                4,
+                pool.node("n0").devices().get(0).model(),
+                0,
+                64_000,
+                1 << 20,
+                "",
+                Map.of(),
+                1))
+        .submit("w0 w1 w2 w3 w4 w5 w6 w7 w8 w9 w10", gpus(64).team("d"))
+        .run("10s");
+    assertThat(Stream.of("a", "b", "c").map(job -> pool.job(job).size())).containsExactly(2, 6, 4);
   }
 }

@@ -7,9 +7,15 @@ import static dev.sluice.scenario.Rig.pool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.cluster.OnStop;
+import dev.sluice.cluster.Shape;
+import dev.sluice.fleet.JobBuilder;
+import dev.sluice.fleet.NodeRow;
 import dev.sluice.message.Cause;
 import dev.sluice.message.Decision;
 import dev.sluice.message.Status.JobState;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,6 +41,21 @@ class WaitingTest {
       pool.submit("s" + i, gpus(1).onStop(onStop).limitMs(limitMs).takesMs(600_000)).run("80s");
     }
     assertThat(pool.jobs(Decision.Place.class)).contains("large");
+  }
+
+  @Test
+  void aGangWithoutGpusIsNotOvertakenForEverEither() {
+    IntFunction<Shape> cpus = count -> new Shape(0, 0, 0, 1000 * count, 0, List.of(), Map.of());
+    Rig pool = pool("policy=fifo");
+    for (String node : List.of("n0", "n1")) {
+      pool.plug(new NodeRow(node, 0, "", 0, 8000, 1024, "", Map.of(), 1));
+    }
+    JobBuilder small = JobBuilder.workers(1).each(cpus.apply(1)).onStop(OnStop.NEVER);
+    pool.submit("first", small)
+        .run("1s")
+        .submit("gang", JobBuilder.workers(2).each(cpus.apply(8)))
+        .run("61m");
+    assertThat(pool.submit("second", small).run("1s").jobs(Decision.Claim.class)).isEqualTo("gang");
   }
 
   @Test

@@ -25,6 +25,9 @@ final class StaleStatuses {
   /** Past use changes all the time, and is written once it has moved by so much. */
   private static final double PAST_STEP_MILLI = 2;
 
+  /** In case another copy wrote an old one last. */
+  private static final long ALL_TEAMS_EVERY_MS = 60_000;
+
   private static final String JOB = "/job/";
   private static final String NODE = "/node/";
   private static final String TEAM = "/team/";
@@ -42,6 +45,7 @@ final class StaleStatuses {
   private long nowMs;
   private long summaryAtMs;
   private long lineDueMs;
+  private long allTeamsAtMs;
 
   StaleStatuses(String pool) {
     this.pool = pool;
@@ -140,6 +144,10 @@ final class StaleStatuses {
   }
 
   private void flushTeams(Statuses statuses, BiConsumer<String, @Nullable Status> out) {
+    if (Math.abs(nowMs - allTeamsAtMs) >= ALL_TEAMS_EVERY_MS) {
+      allTeamsAtMs = nowMs;
+      teamsChanged();
+    }
     Set<String> gone = new HashSet<>(teams.keySet());
     for (Status status : statuses.teams()) {
       Status.TeamStatus team = requireNonNull(status.team());

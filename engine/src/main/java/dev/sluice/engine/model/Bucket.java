@@ -113,7 +113,7 @@ public final class Bucket {
   }
 
   /** The least that each of its jobs needs, roles aside. */
-  public long milli() {
+  public long gpuMilli() {
     return milli;
   }
 

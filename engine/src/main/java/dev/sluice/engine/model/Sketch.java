@@ -39,9 +39,11 @@ public record Sketch(Team leaf, boolean alone, @Nullable Wants wants, @Nullable 
   /**
    * Of the first job that would be displaced.
    *
+   * @param owedNothing whether it is idle or has no GPUs, so that no share or guarantee speaks for
+   *     it
    * @param share what the team would still have borrowed, for its weight, after the least loss
    */
-  public record Gives(int priority, boolean idle, double share) {}
+  public record Gives(int priority, boolean idle, boolean owedNothing, double share) {}
 
   static Sketch of(Pool pool, Team leaf) {
     Team root = leaf.root();
@@ -55,6 +57,7 @@ public record Sketch(Team leaf, boolean alone, @Nullable Wants wants, @Nullable 
             : new Gives(
                 victim.priority(),
                 victim.grade().idle(),
+                victim.grade().idle() || Worker.milli(victim.live) == 0,
                 root.target.shareWith(TeamUse.OTHER_MODELS, -1)));
   }
 
@@ -63,7 +66,7 @@ public record Sketch(Team leaf, boolean alone, @Nullable Wants wants, @Nullable 
     Job first = leaf.line().get(0).first();
     long leastMilli = Long.MAX_VALUE;
     for (Bucket bucket : leaf.line()) {
-      leastMilli = Math.min(leastMilli, bucket.milli());
+      leastMilli = Math.min(leastMilli, bucket.gpuMilli());
     }
     return new Wants(
         first,

@@ -16,21 +16,20 @@ import org.jspecify.annotations.Nullable;
  * which tells how soon its turn could come at the earliest. Of thousands, a round gets to few.
  */
 final class Latecomers {
-  private record Latecomer(
-      Team leaf, Sketch.Wants wants, boolean idle, int priority, double leastShare)
+  private record Latecomer(Team leaf, Sketch.Wants wants, double leastShare)
       implements Comparable<Latecomer> {
     @Override
     public int compareTo(Latecomer other) {
-      int order = compareTo(other.idle, other.priority, other.leastShare);
+      int order = against(other.wants.idle(), other.wants.priority(), other.leastShare);
       // Only a bound of 0 can be the share itself, and then the jobs decide.
       return order != 0 || leastShare > 0
           ? order
           : JobOrder.LINE.compare(wants.first(), other.wants.first());
     }
 
-    int compareTo(boolean otherIdle, int otherPriority, double share) {
-      int order = Boolean.compare(idle, otherIdle);
-      order = order != 0 ? order : Integer.compare(otherPriority, priority);
+    int against(boolean otherIdle, int otherPriority, double share) {
+      int order = Boolean.compare(wants.idle(), otherIdle);
+      order = order != 0 ? order : Integer.compare(otherPriority, wants.priority());
       return order != 0 ? order : Double.compare(leastShare, share);
     }
   }
@@ -45,9 +44,7 @@ final class Latecomers {
   }
 
   void add(Team leaf, Sketch.Wants wants) {
-    soonestFirst.add(
-        new Latecomer(
-            leaf, wants, wants.idle(), wants.priority(), wants.leastShareAt(nowMs, halfLifeMs)));
+    soonestFirst.add(new Latecomer(leaf, wants, wants.leastShareAt(nowMs, halfLifeMs)));
   }
 
   /** Takes out one that may go before this job of a team with this share; with no job, any. */
@@ -56,7 +53,7 @@ final class Latecomers {
     if (next == null) {
       return null;
     }
-    int order = job == null ? -1 : next.compareTo(job.grade().idle(), job.priority(), share);
+    int order = job == null ? -1 : next.against(job.grade().idle(), job.priority(), share);
     boolean ahead =
         order < 0
             || (order == 0 && job != null && JobOrder.LINE.compare(next.wants.first(), job) < 0);

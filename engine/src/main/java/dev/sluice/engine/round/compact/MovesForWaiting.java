@@ -69,8 +69,8 @@ public final class MovesForWaiting {
   /** Whether there are enough free GPUs for it, and it may have them. */
   private boolean hasEnoughInAll(Bucket bucket) {
     Bucket.Key key = bucket.key();
-    return bucket.milli() > 0
-        && bucket.milli() <= pool.ledger().capacity().freeMilli()
+    return bucket.gpuMilli() > 0
+        && bucket.gpuMilli() <= pool.ledger().capacity().freeMilli()
         && key.mayDisplace()
         && key.roles().isEmpty()
         && StrictOrder.head(pool.ledger(), bucket.team()).orElse(bucket.first()) == bucket.first();

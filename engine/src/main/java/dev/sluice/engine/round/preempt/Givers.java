@@ -10,7 +10,6 @@ import dev.sluice.engine.model.Sketch;
 import dev.sluice.engine.model.Team;
 import dev.sluice.engine.model.TeamUse;
 import dev.sluice.engine.model.Teams;
-import dev.sluice.engine.model.Worker;
 import dev.sluice.engine.round.draft.Draft;
 import dev.sluice.engine.rules.Need;
 import java.util.ArrayList;
@@ -29,7 +28,7 @@ public final class Givers {
   private static final class Users {
     final List<Team> leaves = new ArrayList<>();
     int lowestPriority = Integer.MAX_VALUE;
-    boolean anyIdle;
+
     boolean anyOwedNothing;
 
     /** The most that any rival would still have borrowed, for its weight, after the least loss. */
@@ -40,12 +39,12 @@ public final class Givers {
     void add(Team leaf, Sketch.Gives gives) {
       leaves.add(leaf);
       lowestPriority = Math.min(lowestPriority, gives.priority());
-      anyIdle |= gives.idle();
+      anyOwedNothing |= gives.owedNothing();
     }
 
     /** Whether neither a priority nor a fair share could take anything from them. */
     boolean areSafeFrom(int priority, double shareAfterwards) {
-      return !anyIdle && priority <= lowestPriority && shareAfterwards > largestShare;
+      return !anyOwedNothing && priority <= lowestPriority && shareAfterwards > largestShare;
     }
   }
 
@@ -99,7 +98,7 @@ public final class Givers {
       return true;
     }
     measureFor(own);
-    boolean nothing = to(need).size() == (own.hasVictims() ? 1 : 0);
+    boolean nothing = !anyOtherMightGive(need);
     lastInVain = nothing ? need : null;
     lastInVainAt = draft.changes();
     return nothing;
@@ -142,9 +141,9 @@ public final class Givers {
           || own.levels().contains(team)
           || Displacement.mayGive(need, team, users.lowestPriority)) {
         for (Team leaf : users.leaves) {
-          Job first = index.firstVictim(leaf);
+          Sketch.Gives first = requireNonNull(teams.sketch(leaf).gives());
           if (leaf == own
-              || isOwedNothing(first)
+              || first.owedNothing()
               || Displacement.mayGive(need, leaf, first.priority())) {
             leaves.add(leaf);
           }
@@ -160,7 +159,11 @@ public final class Givers {
     Sketch.Gives ofOwn = teams.sketch(own).gives();
     return index.mayGrowWithoutGpus()
         || (ofOwn != null && (ofOwn.idle() || ofOwn.priority() < need.job().priority()))
-        || to(need).size() > (ofOwn != null ? 1 : 0);
+        || anyOtherMightGive(need);
+  }
+
+  private boolean anyOtherMightGive(Need need) {
+    return to(need).size() > (need.job().team().hasVictims() ? 1 : 0);
   }
 
   private boolean mayHaveSpareWorkers() {
@@ -217,7 +220,6 @@ public final class Givers {
       for (Team leaf : all.leaves) {
         Users users = byTeam.computeIfAbsent(teamOf(leaf), team -> new Users());
         users.add(leaf, requireNonNull(teams.sketch(leaf).gives()));
-        users.anyOwedNothing |= isOwedNothing(index.firstVictim(leaf));
       }
       for (Team team : byTeam.keySet()) {
         teamsByRoot.computeIfAbsent(team.root(), root -> new ArrayList<>(1)).add(team);
@@ -231,10 +233,5 @@ public final class Givers {
 
   private double shareAfterLoss(Team level) {
     return draft.use(level).shareWith(TeamUse.OTHER_MODELS, -1);
-  }
-
-  /** No share or guarantee speaks for a job that is idle or has no GPUs. */
-  private static boolean isOwedNothing(Job job) {
-    return job.grade().idle() || Worker.milli(job.live()) == 0;
   }
 }

@@ -55,12 +55,7 @@ public final class FirstInLine {
                 .filter(
                     job -> !pool.is(Settings.PREEMPTION) || job.spec().onStop() == OnStop.NEVER));
     int lowest = lowestPriority(staying);
-    long smallestMilli =
-        admitted.stream()
-            .mapToLong(pool::askMilli)
-            .filter(milli -> milli > 0)
-            .min()
-            .orElse(Long.MAX_VALUE);
+    long smallestMilli = admitted.stream().mapToLong(pool::askMilli).min().orElseThrow();
     return (!staying.isEmpty()
             && reserve(
                 bucket ->
@@ -72,7 +67,8 @@ public final class FirstInLine {
         || (pool.get(Settings.STARVATION_WAIT_MS) < Spans.NEVER
             && reserve(
                 bucket ->
-                    bucket.milli() > smallestMilli && isLargeAndOvertaken(bucket.first(), admitted),
+                    pool.askMilli(bucket.first()) > smallestMilli
+                        && isLargeAndOvertaken(bucket.first(), admitted),
                 served,
                 "is overtaken by smaller jobs"));
   }
@@ -165,7 +161,6 @@ public final class FirstInLine {
                 other ->
                     other.arrival() > job.arrival()
                         && other.priority() <= job.priority()
-                        && pool.askMilli(other) > 0
                         && pool.askMilli(other) < pool.askMilli(job))
         && pool.ledger().capacity().kinds().stream()
             .anyMatch(

@@ -47,7 +47,8 @@ final class TeamPortions {
   List<Room> divide() {
     portions.forEach(portion -> portion.want(Math.min(spareMilli, headroomMilli(portion.team))));
     if (portions.stream().mapToLong(portion -> portion.wantedMilli).sum() > spareMilli) {
-      List<Portion> rivals = portions.stream().filter(portion -> portion.wantedMilli > 0).toList();
+      // One whose policy has compacted its jobs wants less than nothing, and passes that on.
+      List<Portion> rivals = portions.stream().filter(portion -> portion.wantedMilli != 0).toList();
       long leftMilli = deal(rivals);
       List<Portion> neediest = inOrder(rivals);
 
