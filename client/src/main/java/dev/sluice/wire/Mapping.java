@@ -4,13 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.config.BadInputException;
 import dev.sluice.schema.Schemas;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -179,19 +178,18 @@ public final class Mapping<J, A extends SpecificRecordBase> {
 
   /** The components of one record class, and where they go in the schema. */
   private static final class Fields {
-    private record Field(
-        String name, int position, MethodHandle getter, Converter converter, boolean optional) {}
+    private record Link(Field component, int position, Converter converter, boolean optional) {}
 
-    private final List<Field> fields = new ArrayList<>();
+    private final Link[] links;
 
     private final int[] constantPositions;
     private final Object[] constantValues;
-    private final MethodHandle newAvro;
-    private final MethodHandle newJava;
+    private final Constructor<?> newAvro;
+    private final Constructor<?> newJava;
 
     Fields(Class<?> type, Schema schema, @Nullable Object kind)
         throws ReflectiveOperationException {
-      MethodHandles.Lookup lookup = MethodHandles.lookup();
+
       Map<Integer, Object> constants = new TreeMap<>();
       for (Schema.Field field : schema.getFields()) {
         if (field.hasDefaultValue() && !field.schema().isNullable()) {
@@ -202,68 +200,66 @@ public final class Mapping<J, A extends SpecificRecordBase> {
         constants.put(schema.getField("kind").pos(), kind);
       }
       RecordComponent[] components = type.getRecordComponents();
-      for (RecordComponent component : components) {
+      links = new Link[components.length];
+      for (int i = 0; i < links.length; i++) {
+        RecordComponent component = components[i];
         Schema.Field field = schema.getField(component.getName());
         if (field == null) {
           throw new NoSuchFieldException(component.getName());
         }
         constants.remove(field.pos());
-        fields.add(
-            new Field(
-                field.name(),
+        Field value = type.getDeclaredField(component.getName());
+        value.setAccessible(true);
+        links[i] =
+            new Link(
+                value,
                 field.pos(),
-                lookup.unreflect(component.getAccessor()).asType(MethodType.genericMethodType(1)),
                 converter(component.getGenericType(), field.schema()),
-                component.getAnnotatedType().isAnnotationPresent(Nullable.class)));
+                component.getAnnotatedType().isAnnotationPresent(Nullable.class));
       }
       constantPositions = constants.keySet().stream().mapToInt(Integer::intValue).toArray();
       constantValues = constants.values().toArray();
       Class<?>[] types =
           Arrays.stream(components).map(RecordComponent::getType).toArray(Class<?>[]::new);
-      newJava =
-          lookup
-              .unreflectConstructor(type.getConstructor(types))
-              .asSpreader(Object[].class, types.length)
-              .asType(MethodType.methodType(Object.class, Object[].class));
-      newAvro =
-          lookup
-              .unreflectConstructor(avroClass(schema).getConstructor())
-              .asType(MethodType.methodType(IndexedRecord.class));
+      newJava = type.getConstructor(types);
+      newAvro = avroClass(schema).getConstructor();
     }
 
     Object toAvro(Object value) {
       try {
-        IndexedRecord record = (IndexedRecord) newAvro.invokeExact();
+        IndexedRecord record = (IndexedRecord) newAvro.newInstance();
         for (int i = 0; i < constantPositions.length; i++) {
           record.put(constantPositions[i], constantValues[i]);
         }
-        for (Field field : fields) {
-          Object component = (Object) field.getter.invokeExact(value);
+        for (Link link : links) {
+          Object component = link.component.get(value);
           if (component != null) {
-            record.put(field.position, field.converter.toAvro.apply(component));
+            record.put(link.position, link.converter.toAvro.apply(component));
           }
         }
         return record;
-      } catch (Throwable e) {
-        throw ExceptionUtils.asRuntimeException(e);
+      } catch (ReflectiveOperationException e) {
+        throw new IllegalStateException(e);
       }
     }
 
     Object toJava(Object record) {
-      Object[] components = new Object[fields.size()];
+      Object[] components = new Object[links.length];
       for (int i = 0; i < components.length; i++) {
-        Field field = fields.get(i);
-        Object value = ((IndexedRecord) record).get(field.position);
+        Link link = links[i];
+        Object value = ((IndexedRecord) record).get(link.position);
         if (value != null) {
-          components[i] = field.converter.toJava.apply(value);
-        } else if (!field.optional) {
-          throw new BadInputException(field.name + " is missing");
+          components[i] = link.converter.toJava.apply(value);
+        } else if (!link.optional) {
+          throw new BadInputException(link.component.getName() + " is missing");
         }
       }
       try {
-        return (Object) newJava.invokeExact(components);
-      } catch (Throwable e) {
-        throw ExceptionUtils.asRuntimeException(e);
+        return newJava.newInstance(components);
+      } catch (InvocationTargetException e) {
+        throw ExceptionUtils.asRuntimeException(e.getCause());
+      } catch (ReflectiveOperationException e) {
+        throw new IllegalStateException(e);
       }
     }
   }
