@@ -1,37 +1,26 @@
 package dev.sluice.agent.ssh;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.sluice.agent.host.Tool;
-import dev.sluice.config.BadInputException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.PrintStream;
-import java.lang.reflect.Type;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.channels.AsynchronousChannelGroup;
+import java.nio.channels.AsynchronousServerSocketChannel;
+import java.nio.channels.AsynchronousSocketChannel;
+import java.nio.channels.CompletionHandler;
 import java.security.KeyPair;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import org.apache.commons.lang3.math.NumberUtils;
-import org.apache.sshd.common.keyprovider.KeyPairProvider;
-import org.apache.sshd.common.session.Session;
-import org.apache.sshd.common.session.SessionListener;
-import org.apache.sshd.common.util.net.SshdSocketAddress;
-import org.apache.sshd.core.CoreModuleProperties;
-import org.apache.sshd.server.Environment;
-import org.apache.sshd.server.ExitCallback;
-import org.apache.sshd.server.Signal;
-import org.apache.sshd.server.SshServer;
-import org.apache.sshd.server.auth.pubkey.UserAuthPublicKeyFactory;
-import org.apache.sshd.server.channel.ChannelSession;
-import org.apache.sshd.server.command.Command;
-import org.apache.sshd.server.forward.StaticDecisionForwardingFilter;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 import org.apache.sshd.server.session.ServerSession;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** An SSH server that takes keys only, and does nothing that its {@link Host} does not. */
 public final class SshListener implements AutoCloseable {
@@ -56,133 +45,88 @@ public final class SshListener implements AutoCloseable {
     }
   }
 
-  private static final long HANG_UP_GRACE_MS = 5000;
+  private static final Logger LOG = LoggerFactory.getLogger(SshListener.class);
 
-  private final SshServer server = SshServer.setUpDefaultServer();
+  private final IOSupplier<KeyPair> key;
+  private final Host host;
+  private final AsynchronousChannelGroup sockets =
+      AsynchronousChannelGroup.withFixedThreadPool(
+          Transport.THREADS,
+          BasicThreadFactory.builder().namingPattern("ssh-%d").daemon(true).build());
+  private int port;
+  private @Nullable SshService service;
 
   public SshListener(String address, int port, KeyPair key, Host host) throws IOException {
-    Transport.configure(server);
-    server.setHost(address);
-    server.setPort(port);
-    server.setKeyPairProvider(KeyPairProvider.wrap(key));
-    server.setUserAuthFactories(List.of(UserAuthPublicKeyFactory.INSTANCE));
-    server.setPublickeyAuthenticator(
-        (login, offered, session) -> host.admits(session, login, Keys.fingerprint(offered)));
-    CoreModuleProperties.AUTH_TIMEOUT.set(server, Duration.ofSeconds(30));
-    CoreModuleProperties.MAX_AUTH_REQUESTS.set(server, 10);
-    server.setCommandFactory((channel, line) -> new Served(host, line));
-    server.setShellFactory(channel -> new Served(host, ""));
-    server.setForwardingFilter(
-        new StaticDecisionForwardingFilter(false) {
-          @Override
-          public boolean canConnect(Type type, SshdSocketAddress to, Session session) {
-            return host.forwards()
-                && Set.of("localhost", "127.0.0.1", "::1").contains(to.getHostName());
-          }
-        });
-    server.addSessionListener(
-        new SessionListener() {
-          @Override
-          public void sessionEvent(Session session, Event event) {
-            if (event == Event.Authenticated) {
-              host.entered((ServerSession) session);
-            }
-          }
-        });
-    server.start();
+    this(address, port, () -> key, host);
+    service();
+  }
+
+  /**
+   * It only listens until its first visitor comes. The SSH library takes megabytes, and most nodes
+   * are never visited.
+   */
+  SshListener(String address, int port, IOSupplier<KeyPair> key, Host host) throws IOException {
+    this.key = key;
+    this.host = host;
+    this.port = port;
+    try {
+      List<AsynchronousServerSocketChannel> bound = new ArrayList<>();
+      for (InetAddress each : InetAddress.getAllByName(address)) {
+        var socket =
+            AsynchronousServerSocketChannel.open(sockets)
+                .setOption(StandardSocketOptions.SO_REUSEADDR, true)
+                .bind(new InetSocketAddress(each, this.port));
+        this.port = ((InetSocketAddress) socket.getLocalAddress()).getPort();
+        bound.add(socket);
+      }
+      bound.forEach(socket -> socket.accept(socket, new FirstVisitor()));
+    } catch (IOException e) {
+      sockets.shutdownNow();
+      throw e;
+    }
   }
 
   public int port() {
-    return server.getPort();
+    return port;
   }
 
   @Override
   public void close() throws IOException {
-    server.stop(true);
+    SshService started;
+    synchronized (this) {
+      started = service;
+    }
+    IOUtils.close(started, sockets::shutdownNow);
   }
 
-  /** Joins a channel to an execution. */
-  @SuppressWarnings("NullAway.Init") // The library sets the streams before it starts a command.
-  private static final class Served implements Command {
-    private final Host host;
-    private final String line;
-    private InputStream in;
-    private OutputStream out;
-    private OutputStream err;
-    private ExitCallback callback;
-    private volatile @Nullable Execution execution;
-
-    Served(Host host, String line) {
-      this.host = host;
-      this.line = line;
+  private synchronized SshService service() throws IOException {
+    if (service == null) {
+      service = new SshService(port, key.get(), host);
     }
+    return service;
+  }
 
+  private final class FirstVisitor
+      implements CompletionHandler<AsynchronousSocketChannel, AsynchronousServerSocketChannel> {
     @Override
-    public void setInputStream(InputStream stream) {
-      in = stream;
-    }
-
-    @Override
-    public void setOutputStream(OutputStream stream) {
-      out = stream;
-    }
-
-    @Override
-    public void setErrorStream(OutputStream stream) {
-      err = stream;
-    }
-
-    @Override
-    public void setExitCallback(ExitCallback exit) {
-      callback = exit;
-    }
-
-    @Override
-    public void start(ChannelSession channel, Environment client) {
-      Execution started;
+    public void completed(
+        AsynchronousSocketChannel visitor, AsynchronousServerSocketChannel socket) {
       try {
-        started = host.start(channel.getSession(), line, screen(client), out, err);
-      } catch (IOException | BadInputException e) {
-        Tool.inBackground(
-            "refusal",
-            () -> {
-              new PrintStream(err, true, UTF_8).println(e.getMessage());
-              callback.onExit(126);
-            });
-        return;
+        service().takeOver(socket, visitor);
+      } catch (IOException | RuntimeException e) {
+        IOUtils.closeQuietly(visitor);
+        failed(e, socket);
       }
-      execution = started;
-      client.addSignalListener(
-          (same, signal) -> {
-            Screen screen = screen(client);
-            if (signal != Signal.WINCH) {
-              started.signal(signal.name());
-            } else if (screen != null) {
-              started.resize(screen.columns(), screen.rows());
-            }
-          });
-      Streams.pass(in, started.input());
-      var unused = started.exit().thenAccept(callback::onExit);
     }
 
     @Override
-    public void destroy(ChannelSession channel) {
-      Execution left = execution;
-      if (left != null && !left.exit().isDone()) {
-        left.signal("HUP");
-        CompletableFuture.delayedExecutor(HANG_UP_GRACE_MS, TimeUnit.MILLISECONDS)
-            .execute(() -> left.signal("KILL"));
+    public void failed(Throwable cause, AsynchronousServerSocketChannel socket) {
+      if (socket.isOpen() && !sockets.isShutdown()) {
+        LOG.warn("Cannot take a visitor: {}", cause.getMessage());
+        // Without a pause, a lack of file descriptors would be met again at once.
+        CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS)
+            .execute(() -> socket.accept(socket, this));
       }
-    }
-
-    private static @Nullable Screen screen(Environment client) {
-      Map<String, String> said = client.getEnv();
-      return said.containsKey(Environment.ENV_COLUMNS)
-          ? new Screen(
-              said.getOrDefault(Environment.ENV_TERM, ""),
-              NumberUtils.toInt(said.get(Environment.ENV_COLUMNS)),
-              NumberUtils.toInt(said.get(Environment.ENV_LINES)))
-          : null;
     }
   }
 }

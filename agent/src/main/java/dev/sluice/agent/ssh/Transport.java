@@ -12,6 +12,8 @@ import org.apache.sshd.server.SshServer;
 
 /** What both ends of a connection have alike. */
 final class Transport {
+  static final int THREADS = 2;
+
   private Transport() {}
 
   static void configure(AbstractFactoryManager end) {
@@ -21,7 +23,7 @@ final class Transport {
             end instanceof SshServer
                 ? ServerBuilder.DH2KEX.apply(BuiltinDHFactories.ecdhp256)
                 : ClientBuilder.DH2KEX.apply(BuiltinDHFactories.ecdhp256)));
-    CoreModuleProperties.NIO_WORKERS.set(end, 2);
+    CoreModuleProperties.NIO_WORKERS.set(end, THREADS);
     CoreModuleProperties.TCP_NODELAY.set(end, true);
     // A quiet command, or a reader that takes its time, is no fault.
     CoreModuleProperties.IDLE_TIMEOUT.set(end, Duration.ZERO);

@@ -13,9 +13,7 @@ import dev.sluice.config.Spans;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.channels.UnresolvedAddressException;
 import java.nio.file.Path;
-import java.security.KeyPair;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -65,16 +63,12 @@ public final class Visits implements SshListener.Host {
   }
 
   /** A node that cannot listen still runs jobs. */
-  public Optional<SshListener> open(String address, int port, Path keyFile) {
+  public void open(String address, int port, Path keyFile) {
     try {
-      KeyPair key = Keys.in(keyFile);
-      SshListener listener = new SshListener(address, port, key, this);
-      features =
-          List.of(
-              Heartbeat.SSH,
-              Heartbeat.SSH + "=" + listener.port() + ":" + Keys.fingerprint(key.getPublic()));
-      return Optional.of(listener);
-    } catch (IOException | BadInputException | UnresolvedAddressException e) {
+      String fingerprint = KeyFile.fingerprint(keyFile);
+      var listener = new SshListener(address, port, () -> Keys.in(keyFile), this);
+      features = List.of(Heartbeat.SSH, Heartbeat.SSH + "=" + listener.port() + ":" + fingerprint);
+    } catch (IOException | BadInputException e) {
       warning =
           Optional.of(
               "shell, exec and forward are off: cannot listen on "
@@ -83,7 +77,6 @@ public final class Visits implements SshListener.Host {
                   + port
                   + ": "
                   + ExceptionUtils.getRootCauseMessage(e));
-      return Optional.empty();
     }
   }
 
