@@ -7,6 +7,7 @@ import dev.sluice.agent.device.GpuProcess;
 import dev.sluice.agent.device.Inventory;
 import dev.sluice.agent.health.Condition;
 import dev.sluice.agent.health.DiskSpace;
+import dev.sluice.agent.host.Bell;
 import dev.sluice.agent.host.Text;
 import dev.sluice.agent.launch.WorkerKey;
 import dev.sluice.agent.output.Outbox;
@@ -17,23 +18,25 @@ import dev.sluice.agent.worker.Site;
 import dev.sluice.agent.worker.Workers;
 import dev.sluice.client.Connection;
 import dev.sluice.config.Deployment;
+import dev.sluice.config.Spans;
 import dev.sluice.config.Topic;
 import dev.sluice.schema.Device;
 import dev.sluice.schema.GpuUsage;
 import dev.sluice.schema.Heartbeat;
 import dev.sluice.schema.Reading;
 import dev.sluice.schema.WorkerReport;
+import dev.sluice.schema.WorkerState;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.concurrent.BlockingQueue;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -88,15 +91,25 @@ public final class Agent {
       boolean standsBack,
       List<Device> devices,
       List<WorkerReport> workers,
-      Condition condition) {}
+      Condition condition) {
+
+    /** Whether it tells more than that an assignment was heard, which frees and starts nothing. */
+    boolean isUrgentAfter(State before) {
+      return identity.incarnation() != before.identity.incarnation()
+          || !installation.equals(before.installation)
+          || !devices.equals(before.devices)
+          || !condition.equals(before.condition)
+          || !new HashSet<>(before.workers)
+              .containsAll(
+                  workers.stream().filter(w -> w.getState() != WorkerState.STARTING).toList());
+    }
+  }
 
   private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
-  private static final long STEP_MS = 50;
 
-  /** For a while after each change, since short jobs come and go in runs. */
-  private static final long BUSY_STEP_MS = 10;
+  /** How long a change that nobody waits for may wait for one that takes it along. */
+  private static final long LINGER_MS = 100;
 
-  private static final long BUSY_MS = 500;
   private static final long LOOK_AROUND_MS = 1000;
   private static final long TRIM_LOGS_MS = 30_000;
 
@@ -111,15 +124,15 @@ public final class Agent {
   private final DiskSpace disk;
   private final Visits visits;
   private final Shipper shipper;
-  private final BlockingQueue<Inbox.News> inbox = new LinkedBlockingQueue<>();
+  private final Queue<Inbox.News> inbox = new ConcurrentLinkedQueue<>();
   private final AtomicReference<List<GpuProcess>> measured = new AtomicReference<>();
-  private final Semaphore news = new Semaphore(1);
+  private final Bell news = new Bell();
   private final CompletableFuture<Void> bug = new CompletableFuture<>();
   private volatile State state;
   private volatile List<Outbox> outboxes = List.of();
   private volatile List<String> setupWarnings = List.of();
   private long counter;
-  private long busyUntilMs = Long.MIN_VALUE;
+  private long tellAtMs = Long.MIN_VALUE;
 
   private Agent(Config config, Deployment deployment, Seat seat, Owner owner) throws IOException {
     this.config = config;
@@ -199,7 +212,8 @@ public final class Agent {
     state.condition().logChangesSince(Condition.WELL);
     Upkeep upkeep = config.upkeep();
     var reader =
-        new Inbox(deployment, pool + "/" + node, () -> state.identity().appliedSeq(), inbox::add);
+        new Inbox(
+            deployment, pool + "/" + node, () -> state.identity().appliedSeq(), this::receive);
 
     start("read assignments", reader, 0);
     start("send heartbeats", new Link(deployment, this::beat), 0);
@@ -210,6 +224,7 @@ public final class Agent {
     start("delete old logs", this::trimLogs, TRIM_LOGS_MS);
     while (!bug.isDone()) {
       step(reader.informedMs());
+      workers.awaitStep();
     }
     bug.join();
   }
@@ -218,11 +233,13 @@ public final class Agent {
     Chore.repeat(what, chore, pauseMs, bug::completeExceptionally);
   }
 
-  private void step(long informedMs) throws IOException, InterruptedException {
-    for (Inbox.News each =
-            inbox.poll(nowMs() < busyUntilMs ? BUSY_STEP_MS : STEP_MS, TimeUnit.MILLISECONDS);
-        each != null;
-        each = inbox.poll()) {
+  private void receive(Inbox.News read) {
+    inbox.add(read);
+    workers.wake();
+  }
+
+  private void step(long informedMs) throws IOException {
+    for (Inbox.News each = inbox.poll(); each != null; each = inbox.poll()) {
       standing.hear(each, nowMs());
     }
     outboxes = workers.outboxes();
@@ -231,18 +248,21 @@ public final class Agent {
       workers.measure(processes, nowMs());
     }
     workers.step(nowMs(), informedMs);
-    if (outboxes.stream().anyMatch(Outbox::isOverdue)) {
-      shipper.hurry();
-    }
     for (WorkerKey deserted : visits.tend(workers.visitable(), nowMs())) {
       workers.hangUp(deserted);
     }
     State next = state();
     if (!next.equals(state)) {
       next.condition().logChangesSince(state.condition());
+      tellAtMs = Math.min(tellAtMs, nowMs() + (next.isUrgentAfter(state) ? 0 : LINGER_MS));
       state = next;
-      busyUntilMs = nowMs() + BUSY_MS;
-      news.release();
+    }
+    if (nowMs() >= tellAtMs) {
+      tellAtMs = Spans.NEVER;
+      news.ring();
+    }
+    if (outboxes.stream().anyMatch(Outbox::isOverdue)) {
+      shipper.hurry();
     }
   }
 
@@ -273,9 +293,7 @@ public final class Agent {
   }
 
   private void beat(Connection connection) throws InterruptedException {
-    if (news.tryAcquire(config.intervalMs(), TimeUnit.MILLISECONDS)) {
-      news.drainPermits();
-    }
+    news.await(config.intervalMs());
     State now = state;
     Heartbeat heartbeat =
         Heartbeat.newBuilder(config.node())
@@ -300,7 +318,7 @@ public final class Agent {
     try {
       Connection.get(connection.send(Topic.HEARTBEATS, heartbeat.getNode(), heartbeat));
     } catch (RuntimeException e) {
-      news.release();
+      news.ring();
       throw e;
     }
   }

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.avro.specific.SpecificRecordBase;
@@ -43,11 +44,11 @@ public final class Outbox {
   private final Log log;
   private final Path cursor;
   private final BatchFeed feed;
+  private final CompletableFuture<Void> drained = new CompletableFuture<>();
   private volatile long sent;
   private volatile int rank;
   private volatile int worldSize;
   private volatile boolean sealed;
-  private volatile boolean drained;
 
   public Outbox(WorkerKey id, Log log, Path cursor, BatchFeed feed) {
     this.id = id;
@@ -66,24 +67,25 @@ public final class Outbox {
     worldSize = newWorldSize;
   }
 
-  /** The worker will write no more. */
-  public void seal() {
+  /** The worker will write no more. Completes once Kafka has it all. */
+  public CompletableFuture<Void> seal() {
     sealed = true;
+    return drained;
   }
 
   /** Whether its worker's end waits for it. */
   public boolean isOverdue() {
-    return sealed && !drained;
+    return sealed && !isDrained();
   }
 
   public boolean isDrained() {
-    return drained;
+    return drained.isDone();
   }
 
   public Optional<Parcel> next(Sender sender) throws IOException {
     boolean complete = sealed;
     long size = log.size();
-    if (drained || (size == sent && !complete)) {
+    if (isDrained() || (size == sent && !complete)) {
       return Optional.empty();
     }
     // Someone may have truncated the log to free the disk.
@@ -103,10 +105,14 @@ public final class Outbox {
 
   public void acknowledge(Parcel parcel) throws IOException {
     try {
-      sent = parcel.end();
-      keepCursor();
+      if (sent != parcel.end()) {
+        sent = parcel.end();
+        keepCursor();
+      }
     } finally {
-      drained = parcel.last();
+      if (parcel.last()) {
+        drained.complete(null);
+      }
     }
   }
 

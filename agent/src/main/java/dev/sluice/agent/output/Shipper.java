@@ -1,5 +1,6 @@
 package dev.sluice.agent.output;
 
+import dev.sluice.agent.host.Bell;
 import dev.sluice.client.Connection;
 import dev.sluice.config.Topic;
 import dev.sluice.schema.JobEvent;
@@ -11,8 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Future;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.avro.specific.SpecificRecordBase;
 
@@ -21,7 +20,7 @@ public final class Shipper {
   private static final long IDLE_MS = 50;
 
   private final Outbox.Sender sender;
-  private final Semaphore hurried = new Semaphore(0);
+  private final Bell hurried = new Bell();
   private final Supplier<List<Outbox>> outboxes;
 
   public Shipper(Outbox.Sender sender, Supplier<List<Outbox>> outboxes) {
@@ -30,7 +29,7 @@ public final class Shipper {
   }
 
   public void hurry() {
-    hurried.release();
+    hurried.ring();
   }
 
   public void once(Connection connection) throws IOException, InterruptedException {
@@ -48,9 +47,7 @@ public final class Shipper {
       parcel.getKey().acknowledge(parcel.getValue());
     }
     if (parcels.values().stream().noneMatch(Outbox.Parcel::full)) {
-      if (hurried.tryAcquire(IDLE_MS, TimeUnit.MILLISECONDS)) {
-        hurried.drainPermits();
-      }
+      hurried.await(IDLE_MS);
     }
   }
 

@@ -67,7 +67,7 @@ final class Orphan {
     if (gone || nowMs < nextScanMs) {
       return;
     }
-    nextScanMs = nowMs + Worker.SCAN_EVERY_MS;
+    nextScanMs = nowMs + Teardown.SCAN_EVERY_MS;
     List<Proc> all = Proc.all();
     Set<Long> sessions = keepers.stream().filter(Proc::isAlive).map(Proc::session).collect(toSet());
     List<Proc> keeping =
@@ -92,7 +92,7 @@ final class Orphan {
     if (keeping.isEmpty()) {
       gone = true;
       LOG.info("Stopped {}, whose records were lost", key());
-    } else if (nowMs - idleSinceMs > Worker.KEEPER_PATIENCE_MS) {
+    } else if (nowMs - idleSinceMs > Teardown.KEEPER_PATIENCE_MS) {
       keeping.forEach(Proc::kill);
     }
   }

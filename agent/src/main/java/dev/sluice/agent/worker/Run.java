@@ -18,7 +18,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +33,10 @@ public final class Run {
   public static final String NAME_VARIABLE = "SLUICE_WORKER";
 
   static final String SCRIPT = "./keeper.sh";
+
+  private static final byte[] KEEPER =
+      Uncheck.get(() -> IOUtils.resourceToByteArray("/dev/sluice/agent/keeper.sh"));
+  private static final Pattern EXIT_CODE = Pattern.compile("\\d{1,9}\n");
 
   private final Path directory;
   private final String name;
@@ -49,11 +56,15 @@ public final class Run {
     this.cgroup = cgroup;
   }
 
-  /** The command goes in a file, since systemd-run would expand a {@code $} in an argument. */
-  void start(Launcher.Plan plan, Mark mark, Log log) throws IOException {
+  /**
+   * The command goes in a file, since systemd-run would expand a {@code $} in an argument.
+   *
+   * @return completes when the keeper has gone
+   */
+  CompletableFuture<?> start(Launcher.Plan plan, Mark mark, Log log) throws IOException {
+    long piece = log.lastPiece();
     Files.createDirectories(directory);
-    Files.write(
-        directory.resolve(SCRIPT), IOUtils.resourceToByteArray("/dev/sluice/agent/keeper.sh"));
+    Files.write(directory.resolve(SCRIPT), KEEPER);
     Files.writeString(directory.resolve("exit"), "-");
     Files.writeString(
         Files.createFile(
@@ -63,7 +74,8 @@ public final class Run {
             "\n",
             "set -- " + quoted(plan.command()),
             "log=" + quoted(log.path().toString()),
-            "piece=" + log.lastPiece(),
+            "piece=" + piece,
+            "held_bytes=" + (log.size() - piece * log.pieceBytes()),
             "piece_bytes=" + log.pieceBytes(),
             "cgroup=" + quoted(cgroup),
             "cleanup=" + quoted(plan.cleanup()),
@@ -81,6 +93,7 @@ public final class Run {
     builder.environment().put("LC_ALL", "C");
     builder.environment().putAll(plan.hidden());
     spawned = builder.start();
+    return spawned.onExit();
   }
 
   /** Makes sure that it never starts, if it has not. An agent may die in the act of starting it. */
@@ -106,7 +119,7 @@ public final class Run {
   /** Null until the keeper has written all of it, or if the file is damaged. */
   public @Nullable Integer exitCode() {
     String text = Disk.peek(directory.resolve("exit"));
-    return text.matches("\\d{1,9}\n") ? Integer.valueOf(text.strip()) : null;
+    return EXIT_CODE.matcher(text).matches() ? Integer.valueOf(text.strip()) : null;
   }
 
   /** Whether the keeper is still there; it goes once all output is in the log. */
@@ -127,7 +140,9 @@ public final class Run {
   }
 
   Optional<String> outOfMemory() {
-    return Exits.outOfMemory(Disk.peek(directory.resolve("memory")));
+    return cgroup.isEmpty()
+        ? Optional.empty()
+        : Exits.outOfMemory(Disk.peek(directory.resolve("memory")));
   }
 
   /** The command's session and cgroup, whatever carries its name, and their descendants. */
@@ -144,7 +159,7 @@ public final class Run {
     return family.among(
         all.stream().filter(p -> p.startTicks() >= first.startTicks()).toList(),
         p ->
-            (p.session() == first.pid() && !idReused)
+            ((p.session() == first.pid() || p.pid() == first.pid()) && !idReused)
                 || (p.session() != keeperSession && fenced.contains(Long.toString(p.pid())))
                 || p.hasVariable(NAME_VARIABLE, name));
   }

@@ -41,9 +41,6 @@ final class Worker {
   record Moment(long nowMs, boolean joined, long informedMs) {}
 
   private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
-  private static final long LEFTOVER_GRACE_MS = 5_000;
-  static final long KEEPER_PATIENCE_MS = 60_000;
-  static final long SCAN_EVERY_MS = 200;
 
   /** Nodes hear of one resize at slightly different times. */
   static final long RESIZE_NEWS_MS = 3_000;
@@ -55,13 +52,13 @@ final class Worker {
   private final WorkerFile file;
   private final Site site;
   private final Owner owner;
+  private final Runnable wake;
   private final Log log;
   private final BatchFeed feed;
   private final Outbox outbox;
   private @Nullable Task task;
   private @Nullable Run run;
-  private long nextScanMs = Long.MIN_VALUE;
-  private long goneAtMs = Spans.NEVER;
+  private Teardown teardown;
   private long endedAtMs = Spans.NEVER;
   private boolean started;
   private boolean endShown;
@@ -69,17 +66,21 @@ final class Worker {
   private @Nullable CompletableFuture<Optional<String>> checkAfter;
   private Optional<String> overShare = Optional.empty();
 
-  Worker(Path directory, WorkerFile file, Site site, Owner owner) throws IOException {
+  /** Other threads call {@code wake} when something that it waits for has happened. */
+  Worker(Path directory, WorkerFile file, Site site, Owner owner, Runnable wake)
+      throws IOException {
     this.directory = directory;
     this.file = file;
     this.site = site;
     this.owner = owner;
+    this.wake = wake;
     this.log = new Log(Path.of(file.log), file.logPieceBytes);
     this.feed = new BatchFeed(directory.resolve("feed"));
     this.outbox = new Outbox(key(), log, directory.resolve("sent"), feed);
+    this.teardown = new Teardown(file, this::save, feed, site.resizeGraceMs());
     outbox.rank(file.rank, file.worldSize);
     if (hasEnded()) {
-      outbox.seal();
+      wakeAfter(outbox.seal());
     } else if (file.runs > 0) {
       Run last = latestRun();
       run = last.prevent() ? null : last;
@@ -123,6 +124,11 @@ final class Worker {
     return run != null && !hasEnded() && (run.isKept() || !run.hasExited());
   }
 
+  /** Whether its keeper has yet to start the command, of which nothing tells but a file. */
+  boolean isStarting() {
+    return run != null && !started && !hasEnded();
+  }
+
   /** Whether it has no process and, unless it is assigned, never will. */
   boolean isAtRest() {
     return run == null || endShown;
@@ -147,25 +153,14 @@ final class Worker {
       return;
     }
     Set<Long> pids = run.processes(all).stream().map(Proc::pid).collect(toSet());
-    long usedMib =
-        measured.stream()
-            .filter(each -> pids.contains(each.pid()) && each.uuid().equals(share.uuid()))
-            .mapToLong(GpuProcess::memoryMib)
-            .sum();
-    if (usedMib <= share.memoryMib()) {
-      overShare = Optional.empty();
-    } else if (overShare.isEmpty()) {
-      overShare =
-          Optional.of(
-              "used "
-                  + usedMib
-                  + " MiB of GPU memory, over its share of "
-                  + share.memoryMib()
-                  + " MiB");
-      if (site.stopOverShare() && !file.stopping) {
-        file.offence = "stopped because it " + overShare.get();
-        stop(nowMs + LEFTOVER_GRACE_MS);
-      }
+    Optional<String> excess = share.excess(measured, pids);
+    if (excess.isPresent() == overShare.isPresent()) {
+      return;
+    }
+    overShare = excess;
+    if (excess.isPresent() && site.stopOverShare() && !file.stopping) {
+      file.offence = "stopped because it " + excess.get();
+      stop(nowMs + Teardown.LEFTOVER_GRACE_MS);
     }
   }
 
@@ -205,7 +200,7 @@ final class Worker {
     if (!hasEnded() && (!file.stopping || killAtMs < file.killAtMs)) {
       file.stopping = true;
       file.killAtMs = Math.min(file.killAtMs, killAtMs);
-      nextScanMs = Long.MIN_VALUE;
+      teardown.hurry();
       save();
     }
   }
@@ -224,7 +219,7 @@ final class Worker {
     return task == null
             || run == null
             || hasEnded()
-            || goneAtMs != Spans.NEVER
+            || teardown.goneAtMs() != Spans.NEVER
             || !run.hasStarted()
             || isForeign()
         ? Optional.empty()
@@ -249,11 +244,13 @@ final class Worker {
       boolean fed = feed.flush();
       if (run != null) {
         passOnSignal(run);
-        watch(run, moment);
+        if (teardown.step(run, file.stopping || isResized(), moment)) {
+          conclude(run, moment);
+        }
       } else if (file.stopping) {
-        end(WorkerState.STOPPED, null, file.runs == 0 ? "it was never started" : "");
+        end(new Ending(WorkerState.STOPPED, null, file.runs == 0 ? "it was never started" : ""));
       } else if (task != null && !fed) {
-        end(WorkerState.LAUNCH_FAILED, null, "its batches cannot be written to " + directory);
+        end(Ending.launchFailed("its batches cannot be written to " + directory));
       } else if (task != null && devicesFree && passesCheck()) {
         launch(task);
       }
@@ -275,7 +272,7 @@ final class Worker {
     return report.setState(started ? WorkerState.RUNNING : WorkerState.STARTING).build();
   }
 
-  void save() throws IOException {
+  private void save() throws IOException {
     Disk.save(directory.resolve("worker.json"), file);
   }
 
@@ -286,13 +283,14 @@ final class Worker {
     }
     if (checkBefore == null) {
       checkBefore = site.health().around(HealthCheck.When.BEFORE, key(), file.devices);
+      wakeAfter(checkBefore);
     }
     if (!checkBefore.isDone()) {
       return false;
     }
     Optional<String> failure = checkBefore.join();
     if (failure.isPresent()) {
-      end(WorkerState.LAUNCH_FAILED, null, failure.get());
+      end(Ending.launchFailed(failure.get()));
     }
     return failure.isEmpty();
   }
@@ -303,12 +301,11 @@ final class Worker {
     file.generation = latest.getGeneration();
     file.rank = latest.getRank();
     file.stopSignal = latest.getLaunch().getStopSignal();
-
     file.worldSize = latest.getWorldSize();
     file.interrupted = false;
     file.signalled = false;
     file.killAtMs = Spans.NEVER;
-    goneAtMs = Spans.NEVER;
+    teardown = new Teardown(file, this::save, feed, site.resizeGraceMs());
     outbox.rank(file.rank, file.worldSize);
     try {
       Mark mark = mark();
@@ -318,13 +315,13 @@ final class Worker {
       save();
       log.create();
       Run next = latestRun();
-      next.start(plan, mark, log);
+      wakeAfter(next.start(plan, mark, log));
       run = next;
       LOG.info("Started {} as rank {} of {}", this, file.rank, file.worldSize);
     } catch (JobFault e) {
-      end(WorkerState.FAILED, Exits.CANNOT_RUN, String.valueOf(e.getMessage()));
+      end(new Ending(WorkerState.FAILED, Exits.CANNOT_RUN, String.valueOf(e.getMessage())));
     } catch (IOException e) {
-      end(WorkerState.LAUNCH_FAILED, null, e.toString());
+      end(Ending.launchFailed(e.toString()));
     }
   }
 
@@ -340,78 +337,19 @@ final class Worker {
     }
   }
 
-  private void watch(Run current, Moment moment) throws IOException {
-    boolean exited = current.hasExited();
-    boolean unwanted = (file.stopping || isResized()) && current.hasStarted();
-    if (!exited && !unwanted) {
-      return;
-    }
-    if (goneAtMs == Spans.NEVER) {
-      if (moment.nowMs() < nextScanMs) {
-        return;
-      }
-      nextScanMs = moment.nowMs() + SCAN_EVERY_MS;
-      List<Proc> left = current.processes(Proc.all());
-      if (!left.isEmpty() && moment.joined()) {
-        long graceMs =
-            exited ? LEFTOVER_GRACE_MS : file.stopping ? Spans.NEVER : site.resizeGraceMs();
-        signal(left, exited, moment.nowMs(), graceMs);
-      }
-      if (!left.isEmpty() || !exited) {
-        return;
-      }
-      goneAtMs = moment.nowMs();
-    }
-    if (!current.isKept()) {
-      conclude(current, moment);
-    } else if (moment.nowMs() - goneAtMs > KEEPER_PATIENCE_MS) {
-      current.dismissKeeper();
-    }
-  }
-
-  private void signal(List<Proc> left, boolean exited, long nowMs, long graceMs)
-      throws IOException {
-    if (!file.signalled && (exited || nowMs >= file.stopSignalAtMs)) {
-      file.interrupted |= !exited;
-      file.killAtMs = Math.min(file.killAtMs, nowMs + graceMs);
-      save();
-      Proc.signal(exited ? "" : file.stopSignal, exited ? left : Addressees.ofStop(left));
-      feed.end();
-      file.signalled = true;
-      save();
-    }
-    if (nowMs >= file.killAtMs) {
-      left.forEach(Proc::kill);
-    }
-  }
-
   /** Every process of the run is gone. */
   private void conclude(Run finished, Moment moment) throws IOException {
     Integer code = finished.exitCode();
-    boolean crashed = code != null && code != 0;
-    Optional<String> outOfMemory = finished.outOfMemory();
-    if (file.interrupted && !file.offence.isEmpty()) {
-      // A worker that leaves politely has still not done its work.
-      end(WorkerState.FAILED, crashed ? code : Integer.valueOf(Exits.TERMINATED), file.offence);
-    } else if (file.interrupted && file.stopping) {
-      end(WorkerState.STOPPED, code, Exits.describeSignal(code));
-    } else if (file.interrupted || (crashed && isResized())) {
+    if (file.interrupted ? !file.stopping : code != null && code != 0 && isResized()) {
       started = true;
       run = null;
-    } else if (!finished.hasStarted() && file.bootId.equals(Proc.BOOT_ID)) {
-      end(WorkerState.LAUNCH_FAILED, null, "its keeper failed: " + finished.keeperErrors());
-    } else if (code == null) {
-      boolean rebooted = !file.bootId.equals(Proc.BOOT_ID);
-      end(WorkerState.VANISHED, null, rebooted ? "the node rebooted" : "its keeper was killed");
-    } else if (!crashed) {
-      end(WorkerState.SUCCEEDED, 0, "");
-    } else if (outOfMemory.isPresent()) {
-      end(WorkerState.FAILED, code, outOfMemory.get());
-    } else if (file.wrapped && code == Exits.ENGINE_FAILED) {
-      end(WorkerState.LAUNCH_FAILED, null, "the wrapper exited with 125; its log says why");
-    } else if (!mayHaveLostPeer() || moment.informedMs() >= goneAtMs + RESIZE_NEWS_MS) {
-      Exits.Failure failure = Exits.explain(code, log);
-      end(WorkerState.FAILED, failure.code(), failure.detail());
+      return;
+    }
+    Ending ending = Ending.of(finished, file, log);
+    if (!ending.unexplained()
+        || !mayHaveLostPeer()
+        || moment.informedMs() >= teardown.goneAtMs() + RESIZE_NEWS_MS) {
+      end(ending);
     }
   }
 
@@ -429,17 +367,24 @@ final class Worker {
     return task.getLaunch().getRestartOnResize() && !task.getBag();
   }
 
-  private void end(WorkerState state, @Nullable Integer code, String detail) throws IOException {
-    file.state = state;
-    file.exitCode = code;
-    file.detail = Text.oneLine(detail);
+  private void end(Ending ending) throws IOException {
+    file.state = ending.state();
+    file.exitCode = ending.code();
+    file.detail = Text.oneLine(ending.detail());
     save();
-    outbox.seal();
+    wakeAfter(outbox.seal());
     if (run != null || file.runs > 1) {
       checkAfter = site.health().around(HealthCheck.When.AFTER, key(), file.devices);
+      wakeAfter(checkAfter);
     }
-    LOG.info(
-        "{} {}{} {}", this, Names.of(state), code == null ? "" : " (" + code + ")", file.detail);
+    String code = file.exitCode == null ? "" : " (" + file.exitCode + ")";
+    LOG.info("{} {}{} {}", this, Names.of(file.state), code, file.detail);
+  }
+
+  private void wakeAfter(CompletableFuture<?> event) {
+    if (!event.isDone()) {
+      var unused = event.thenRun(wake);
+    }
   }
 
   private boolean hasEnded() {

@@ -1,6 +1,7 @@
 package dev.sluice.agent.worker;
 
 import dev.sluice.agent.device.GpuProcess;
+import dev.sluice.agent.host.Bell;
 import dev.sluice.agent.host.Disk;
 import dev.sluice.agent.host.Proc;
 import dev.sluice.agent.host.Text;
@@ -42,12 +43,16 @@ public final class Workers {
   /** For a worker that the scheduler has already given up. */
   static final long STRAY_GRACE_MS = 10_000;
 
+  private static final long STEP_MS = 50;
+  private static final long STARTING_STEP_MS = 10;
+
   private final Path home;
   private final Path directory;
   private final Path identityFile;
   private final LogFiles logs;
   private final Owner owner;
   private final Site site;
+  private final Bell bell = new Bell();
   private final Map<WorkerKey, Worker> workers = new LinkedHashMap<>();
   private final List<Orphan> orphans = new ArrayList<>();
 
@@ -166,6 +171,15 @@ public final class Workers {
     workers.values().forEach(Worker::feed);
   }
 
+  /** Until the next step is due, or some thread calls {@link #wake}. */
+  public void awaitStep() throws InterruptedException {
+    bell.await(workers.values().stream().anyMatch(Worker::isStarting) ? STARTING_STEP_MS : STEP_MS);
+  }
+
+  public void wake() {
+    bell.ring();
+  }
+
   public void step(long nowMs, long informedMs) throws IOException {
     checkHome();
     Set<WorkerKey> wanted = named;
@@ -266,7 +280,7 @@ public final class Workers {
   private boolean adopt(Path stored) throws IOException {
     Optional<WorkerFile> file = Disk.load(stored.resolve("worker.json"), WorkerFile.class);
     if (file.isPresent()) {
-      Worker worker = new Worker(stored, file.get(), site, owner);
+      Worker worker = new Worker(stored, file.get(), site, owner, this::wake);
       workers.put(worker.key(), worker);
     }
     return file.isPresent();
@@ -321,7 +335,7 @@ public final class Workers {
     file.devices = List.copyOf(devices);
     file.log = logs.of(key).toString();
     file.logPieceBytes = site.logBytes() == 0 ? Log.ENDLESS : site.logBytes() / Log.PIECES_KEPT;
-    Worker worker = new Worker(Files.createDirectory(place), file, site, owner);
+    Worker worker = new Worker(Files.createDirectory(place), file, site, owner, this::wake);
     worker.create();
     return worker;
   }
