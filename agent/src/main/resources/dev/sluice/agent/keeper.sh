@@ -5,7 +5,7 @@ set -Cf
 # Whoever creates this file first decides whether the run happens.
 read -r self </proc/$$/stat && echo "$self" >keeper || exit
 
-# Sets "$@" to the command, and log, piece, piece_bytes, cgroup, cleanup and copy. Every value is quoted.
+# Sets "$@" to the command, and log, piece, held_bytes, piece_bytes, cgroup, cleanup and copy. Every value is quoted.
 . ./plan
 
 feed() {
@@ -18,12 +18,15 @@ store() {
   while :; do
     file=$log
     [ "$piece" = 0 ] || file=$log.$piece
-    room=$((piece_bytes - $(stat -c %s "$file" 2>/dev/null || echo 0)))
+    room=$((piece_bytes - ${held_bytes:-$(stat -c %s "$file" 2>/dev/null || echo 0)}))
+    held_bytes=
     if [ "$room" -le 0 ]; then
       piece=$((piece + 1))
       [ "$piece" -lt 3 ] || rm -f "$log.$((piece - 2))"
     elif said=$(dd bs=64K count="$room" iflag=count_bytes 2>&1 >>"$file"); then
-      case $said in "0+0 records in"*) return ;; esac
+      # dd counts its reads as WHOLE+PARTIAL. It makes fewer than it may only if its input has ended.
+      reads=${said%% records in*}
+      [ $((${reads##*[!0-9+]})) -ge $(((room + 65535) / 65536)) ] || return
     else
       # The disk is full, or the directory gone. The worker must not wait, so a second is dropped.
       timeout --foreground 1 cat >/dev/null
@@ -35,10 +38,11 @@ store() {
 # The log is behind a pipe because `>/dev/stderr` would truncate a file.
 feed | {
   chmod a+rw /proc/self/fd/0 /proc/self/fd/1
-  # Within a fence, the kernel is to kill the worker for memory rather than its keeper.
-  setsid /bin/sh -c '
-    [ -z "$0" ] || echo 500 >/proc/self/oom_score_adj
-    read -r self </proc/$$/stat && echo "$self" >leader && cd / && exec "$@" 2>&1' "${cgroup:+fenced}" "$@"
+  (
+    # Within a fence, the kernel is to kill the worker for memory rather than its keeper.
+    [ -z "$cgroup" ] || echo 500 >|/proc/self/oom_score_adj
+    read -r self </proc/self/stat && echo "$self" >leader && cd / && exec setsid "$@" 2>&1
+  )
   code=$?
   # The cgroup goes when the keeper does.
   [ -z "$cgroup" ] || (cd "$cgroup" && grep -Hs '' memory.events memory.max memory.peak) >memory

@@ -12,13 +12,17 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.sluice.config.BadInputException;
 import dev.sluice.config.Limits;
+import java.io.ByteArrayOutputStream;
 import java.io.CharConversionException;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.apache.commons.io.IOUtils;
 
 /** The agent's small files. */
 public final class Disk {
@@ -81,8 +85,11 @@ public final class Disk {
 
   /** Empty if it is not there: files of other processes come and go. */
   public static String peek(Path file) {
-    try {
-      return new String(Files.readAllBytes(file), ISO_8859_1);
+    // readAllBytes would take twice the system calls for a file of /proc, which tells no size.
+    try (InputStream in = new FileInputStream(file.toFile())) {
+      var bytes = new ByteArrayOutputStream(0);
+      IOUtils.copyLarge(in, bytes, new byte[512]);
+      return bytes.toString(ISO_8859_1);
     } catch (IOException e) {
       return "";
     }

@@ -54,14 +54,14 @@ public record Proc(long pid, long parent, long session, long startTicks, boolean
 
   private static Proc parse(String line) {
     // The name, in brackets, may hold anything.
-    String[] fields = line.substring(line.lastIndexOf(')') + 2).split(" ", -1);
+    String[] fields = line.substring(line.lastIndexOf(')') + 2).split(" ", 21);
     boolean threadsGone = Long.parseLong(fields[17]) <= 1;
     return new Proc(
         Long.parseLong(line.substring(0, line.indexOf(' '))),
         Long.parseLong(fields[1]),
         Long.parseLong(fields[3]),
         Long.parseLong(fields[19]),
-        fields[0].matches("[ZX]") && threadsGone);
+        (fields[0].equals("Z") || fields[0].equals("X")) && threadsGone);
   }
 
   public static Optional<Proc> of(long pid) {
@@ -72,15 +72,13 @@ public record Proc(long pid, long parent, long session, long startTicks, boolean
   public static List<Proc> all() {
     return Stream.of(requireNonNull(new File("/proc").list()))
         .filter(name -> Character.isDigit(name.charAt(0)))
-        .flatMap(name -> read(ROOT.resolve(name + "/stat")).stream())
+        .flatMap(name -> of(Long.parseLong(name)).stream())
         .sorted(comparingLong(Proc::startTicks).thenComparingLong(Proc::pid))
         .toList();
   }
 
   public boolean isAlive() {
-    return read(ROOT.resolve(pid + "/stat"))
-        .filter(now -> now.startTicks == startTicks && !now.zombie)
-        .isPresent();
+    return of(pid).filter(now -> now.startTicks == startTicks && !now.zombie).isPresent();
   }
 
   public boolean isRelay() {

@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.List;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 
 /** Makes text fit for a heartbeat. */
 public final class Text {
   private static final int MOST_CHARS = 200;
+  private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
 
   private Text() {}
 
@@ -23,7 +25,7 @@ public final class Text {
   }
 
   public static String oneLine(String text) {
-    return StringUtils.abbreviateMiddle(text.replaceAll("\\p{Cc}", " "), "...", MOST_CHARS);
+    return StringUtils.abbreviateMiddle(CONTROL.matcher(text).replaceAll(" "), "...", MOST_CHARS);
   }
 
   /** Sixteen hexadecimal digits that stand for these parts. */
