@@ -4,6 +4,7 @@ import com.sun.management.OperatingSystemMXBean;
 import dev.sluice.agent.device.Inventory;
 import dev.sluice.agent.device.Probe;
 import dev.sluice.agent.worker.Site;
+import dev.sluice.client.Connection;
 import dev.sluice.config.Deployment;
 import dev.sluice.config.Limits;
 import dev.sluice.config.Spans;
@@ -97,11 +98,7 @@ public final class AgentCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Map<String, String> settings = config.values();
-    // Nobody reads its Kafka clients' metrics, which would take megabytes on every node.
-    settings.putIfAbsent("kafka.enable.metrics.push", "false");
-    settings.putIfAbsent("kafka.metric.reporters", "");
-    Deployment deployment = new Deployment(settings);
+    Deployment deployment = Connection.withoutMetrics(config.deployment());
     Heartbeat machine = machine(deployment);
     Path home =
         (directory != null

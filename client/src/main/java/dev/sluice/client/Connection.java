@@ -16,7 +16,6 @@ import java.util.Properties;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.apache.avro.Schema;
-import org.apache.avro.SchemaNormalization;
 import org.apache.avro.specific.SpecificRecordBase;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -38,6 +37,18 @@ public final class Connection implements AutoCloseable {
   public Connection(Deployment deployment) {
     this.deployment = deployment;
     this.schemas = new SchemaTopic(deployment);
+  }
+
+  /**
+   * For a process whose Kafka metrics nobody reads, unless its settings ask for them. They would
+   * take megabytes on every node, and time at every command.
+   */
+  public static Deployment withoutMetrics(Deployment deployment) {
+    Map<String, String> off = new HashMap<>();
+    Map.of("enable.metrics.push", "false", "metric.reporters", "")
+        .forEach(
+            (key, value) -> off.put("kafka." + key, deployment.kafka().getProperty(key, value)));
+    return deployment.with(off);
   }
 
   public Deployment deployment() {
@@ -101,7 +112,7 @@ public final class Connection implements AutoCloseable {
     if (codec == null) {
       codec = codec((Class<T>) value.getClass());
       // A reader that is another version finds our schema there.
-      if (schemas.find(SchemaNormalization.parsingFingerprint64(codec.schema())).isEmpty()) {
+      if (!SchemaTopic.holds(deployment, codec.schema())) {
         announce(codec.schema());
       }
       encoders.put(value.getClass(), codec);

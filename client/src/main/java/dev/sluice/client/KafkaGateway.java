@@ -23,11 +23,7 @@ public final class KafkaGateway implements Gateway {
 
   public KafkaGateway(Deployment deployment) {
     this.deployment = deployment;
-    // Nobody reads the metrics of a process that lasts a second.
-    this.connection =
-        new Connection(
-            deployment.with(
-                Map.of("kafka.enable.metrics.push", "false", "kafka.metric.reporters", "")));
+    this.connection = new Connection(Connection.withoutMetrics(deployment));
   }
 
   @Override

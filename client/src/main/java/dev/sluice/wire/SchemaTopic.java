@@ -5,10 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sluice.config.Deployment;
 import dev.sluice.config.Topic;
 import dev.sluice.schema.WriterSchema;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -44,15 +48,36 @@ public final class SchemaTopic implements Codec.WriterSchemas, AutoCloseable {
             .encode(new WriterSchema(schema.toString())));
   }
 
+  /**
+   * Whether a reader would find this schema. Parsing all that the topic holds is slow, so the very
+   * record that would announce it is looked for first.
+   */
+  public static boolean holds(Deployment deployment, Schema schema) {
+    byte[] announced = announcement(deployment, schema).value();
+    List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+    try (var topic = new SchemaTopic(deployment)) {
+      topic.readOn(records::add);
+      if (records.stream().anyMatch(record -> Arrays.equals(record.value(), announced))) {
+        return true;
+      }
+      records.forEach(topic::learn);
+      return topic.known.containsKey(SchemaNormalization.parsingFingerprint64(schema));
+    }
+  }
+
   @Override
   public synchronized Optional<Schema> find(long fingerprint) {
     if (!known.containsKey(fingerprint)) {
-      if (reader == null) {
-        reader = TopicReader.fromStart(deployment, deployment.topic(Topic.SCHEMAS));
-      }
-      reader.readToEnd(this::learn);
+      readOn(this::learn);
     }
     return Optional.ofNullable(known.get(fingerprint));
+  }
+
+  private void readOn(Consumer<ConsumerRecord<byte[], byte[]>> each) {
+    if (reader == null) {
+      reader = TopicReader.fromStart(deployment, deployment.topic(Topic.SCHEMAS));
+    }
+    reader.readToEnd(each);
   }
 
   private void learn(ConsumerRecord<byte[], byte[]> record) {
