@@ -22,7 +22,6 @@ import dev.sluice.submit.JobDescription;
 import dev.sluice.submit.JobOptions;
 import dev.sluice.submit.JobYaml;
 import dev.sluice.submit.Likeness;
-import dev.sluice.submit.Requested;
 import dev.sluice.submit.Submission;
 import dev.sluice.submit.Submitter;
 import dev.sluice.visit.OwnKey;
@@ -109,9 +108,13 @@ final class SubmitCommand implements Callable<Integer> {
         !follow || !output.isJson(),
         "--follow prints the job's own output, so it cannot go with --json");
     Submission submission = submission();
-    for (Requested part : submission.parts()) {
-      prepare(part.spec().getLaunch());
+    List<Launch> launches =
+        submission.parts().stream().map(part -> part.spec().getLaunch()).toList();
+    if (ssh) {
+      String fingerprint = OwnKey.fingerprint(System.getenv());
+      launches.forEach(launch -> admit(fingerprint, launch));
     }
+    launches.forEach(this::warnOfDirectives);
     List<String> names = submission.names();
     List<Answer> answers =
         request.ask(
@@ -164,25 +167,18 @@ final class SubmitCommand implements Callable<Integer> {
         System.currentTimeMillis());
   }
 
-  private void prepare(Launch launch) throws IOException {
-    if (ssh) {
-      Map<String, String> labels = new TreeMap<>(launch.getLabels());
-      labels.put(dev.sluice.cluster.Launch.KEY, OwnKey.fingerprint(System.getenv()));
-      launch.setLabels(labels);
-    }
+  private static void admit(String fingerprint, Launch launch) {
+    Map<String, String> labels = new TreeMap<>(launch.getLabels());
+    labels.put(dev.sluice.cluster.Launch.KEY, fingerprint);
+    launch.setLabels(labels);
+  }
+
+  private void warnOfDirectives(Launch launch) {
+    String warning =
+        "warning: %1$s has #SBATCH lines, which `sluice submit` does not read. To have them count, run `sluice slurm sbatch %1$s`.";
     Directives.scriptAmong(launch.getCommand(), launch.getDirectory())
         .ifPresent(
-            script ->
-                request
-                    .output
-                    .err()
-                    .println(
-                        Terminal.plain(
-                            "warning: "
-                                + script
-                                + " has #SBATCH lines, which `sluice submit` does not read. To have them count, run `sluice slurm sbatch "
-                                + script
-                                + "`.")));
+            script -> request.output.err().println(Terminal.plain(warning.formatted(script))));
   }
 
   private JobDescription earlier(String id) {
