@@ -4,11 +4,7 @@ import dev.sluice.client.JobArray;
 import dev.sluice.config.Limits;
 import dev.sluice.config.Names;
 import dev.sluice.config.Spans;
-import dev.sluice.schema.BagSpec;
-import dev.sluice.schema.Calculator;
 import dev.sluice.schema.JobSpec;
-import dev.sluice.schema.Lane;
-import dev.sluice.schema.Launch;
 import dev.sluice.schema.OnStop;
 import dev.sluice.schema.Role;
 import dev.sluice.schema.Topology;
@@ -191,78 +187,9 @@ public final class JobOptions {
       description = "How many jobs of the group may run at once.")
   int groupLimit;
 
-  @Option(
-      names = {"-e", "--env"},
-      paramLabel = "NAME=VALUE",
-      description =
-          "An environment variable. It is stored in the journal, so pass secrets with --secret.")
-  Map<String, String> environment = new LinkedHashMap<>();
+  @Mixin ProgramOptions surroundings;
 
-  @Option(
-      names = "--secret",
-      paramLabel = "NAME",
-      split = ",",
-      description =
-          "A variable whose value the node looks up among the secrets of the job's user or team.")
-  List<String> secrets = new ArrayList<>();
-
-  @Option(
-      names = "--output",
-      paramLabel = "PATH",
-      description =
-          "Also add the output to this file, as the job's user. Takes {job}, {rank}, {attempt} and {index}.")
-  String output = "";
-
-  @Option(
-      names = "--directory",
-      paramLabel = "PATH",
-      description = "The working directory on the node. Default: this one, or the image's.")
-  @Nullable String directory;
-
-  @Option(names = "--image", paramLabel = "NAME", description = "A container image.")
-  String image = "";
-
-  @Option(names = "--label", paramLabel = "KEY=VALUE", description = "Passed on to the node.")
-  Map<String, String> labels = new LinkedHashMap<>();
-
-  @Option(
-      names = "--restart-on-resize",
-      arity = "1",
-      paramLabel = "true|false",
-      description = "Whether a change of size restarts all workers. Default: true.")
-  boolean restartOnResize = true;
-
-  @Option(
-      names = "--items",
-      paramLabel = "N",
-      description = "Makes it a work bag of this many items, fed to its workers in batches.")
-  @Nullable Long items;
-
-  @Option(
-      names = "--lane",
-      paramLabel = "KEY=VALUE,...",
-      description =
-          "A further shape of worker for a bag, such as gpus=0,cpus=8,max-workers=4,batch-size=10.")
-  List<String> lanes = new ArrayList<>();
-
-  @Option(
-      names = "--calculator",
-      paramLabel = "NAME",
-      description =
-          "Which worker gets a batch: earliest-finish (the default), priority or free-fraction.")
-  String calculator = "earliest-finish";
-
-  @Option(
-      names = "--batch-attempts",
-      paramLabel = "N",
-      description = "How often a batch may fail. Default: 3.")
-  int batchAttempts = 3;
-
-  @Option(
-      names = "--batch-timeout",
-      paramLabel = "SPAN",
-      description = "How long a batch may take. Default: no limit.")
-  String batchTimeout = "0";
+  @Mixin BagOptions bag;
 
   @Parameters(paramLabel = "COMMAND", description = "What each worker runs, after --.")
   List<String> command = new ArrayList<>();
@@ -278,29 +205,27 @@ public final class JobOptions {
 
   /** For a job that runs this program, whatever its command. */
   public Requested requested(Submitter submitter, String program) {
-    JobSpec spec = spec(submitter, program);
-    String madeUp =
-        id != null || (!group.isEmpty() && (array != null || spec.getService()))
-            ? ""
-            : newId(submitter, program);
-    if (spec.getService()) {
-      Limits.check(array == null, "a service has --replicas, and cannot be an array");
-      int count = Objects.requireNonNullElse(replicas, 1);
-      Limits.range("--replicas", count, 1, Limits.WORKERS_PER_JOB);
-      return together(madeUp, spec, new JobArray(IntStream.range(0, count).boxed().toList(), 0));
+    JobSpec spec = spec(submitter, program.isEmpty() ? "" : submitter.directory());
+    if (array == null && !spec.getService()) {
+      return new Requested(id != null ? id : newId(submitter, program), spec, List.of());
     }
-    return array == null
-        ? new Requested(id != null ? id : madeUp, spec, List.of())
-        : together(madeUp, spec, JobArray.parse(array));
-  }
-
-  private Requested together(String madeUp, JobSpec spec, JobArray members) {
-    String name = id != null ? id : group.isEmpty() ? madeUp : group;
+    JobArray members = members(spec.getService());
+    String name = id != null ? id : group.isEmpty() ? newId(submitter, program) : group;
     Limits.check(
         group.isEmpty() || group.equals(name), "an array's id is its group; give --id or --group");
     spec.setGroup(name);
     spec.setGroupLimit(members.limit() > 0 ? members.limit() : groupLimit);
     return new Requested(name, spec, members.indexes());
+  }
+
+  private JobArray members(boolean ofService) {
+    if (array != null) {
+      Limits.check(!ofService, "a service has --replicas, and cannot be an array");
+      return JobArray.parse(array);
+    }
+    int count = Objects.requireNonNullElse(replicas, 1);
+    Limits.range("--replicas", count, 1, Limits.WORKERS_PER_JOB);
+    return new JobArray(IntStream.range(0, count).boxed().toList(), 0);
   }
 
   private static String newId(Submitter submitter, String path) {
@@ -311,10 +236,7 @@ public final class JobOptions {
     return name + "-" + submitter.suffixes().get();
   }
 
-  private JobSpec spec(Submitter submitter, String program) {
-    String signal = signal(stopSignal);
-    boolean here = image.isEmpty() && !program.isEmpty();
-    String workIn = directory != null ? directory : here ? submitter.directory() : "";
+  private JobSpec spec(Submitter submitter, String here) {
     return JobSpec.newBuilder()
         .setTeam(team != null ? team : submitter.team())
         .setUser(user != null ? user : submitter.user())
@@ -338,18 +260,8 @@ public final class JobOptions {
         .setWorkMs(Spans.parseMs(work))
         .setGroup(group)
         .setGroupLimit(groupLimit)
-        .setLaunch(
-            new Launch(
-                command,
-                environment,
-                workIn,
-                image,
-                labels,
-                restartOnResize,
-                signal.equals("TERM") ? "" : signal,
-                secrets,
-                output))
-        .setBag(bag())
+        .setLaunch(surroundings.launch(command, here, signal(stopSignal)))
+        .setBag(bag.bag(worker.feed()))
         .setGate(gate.gate(array != null, submitter.nowMs()))
         .setWarning(warning())
         .setService(service || replicas != null)
@@ -377,28 +289,8 @@ public final class JobOptions {
     return text.toUpperCase(Locale.ROOT).replaceFirst("^SIG", "");
   }
 
-  private @Nullable BagSpec bag() {
-    List<Lane> further = lanes.stream().map(WorkerOptions::lane).toList();
-    BagSpec bag =
-        new BagSpec(
-            0L,
-            worker.feed(),
-            further,
-            choice(Calculator.class, "calculator", calculator),
-            batchAttempts,
-            Spans.parseMs(batchTimeout));
-    if (items == null) {
-      Limits.check(
-          bag.equals(BagSpec.newBuilder().setItems(0).build()),
-          "the options for batches and lanes need --items");
-      return null;
-    }
-    bag.setItems(items);
-    return bag;
-  }
-
   /** Leaves out UNKNOWN, which stands for the symbols of later versions. */
-  private static <E extends Enum<E>> E choice(Class<E> type, String what, String name) {
+  static <E extends Enum<E>> E choice(Class<E> type, String what, String name) {
     Map<String, E> known = new LinkedHashMap<>();
     EnumSet.allOf(type).forEach(symbol -> known.put(Names.of(symbol), symbol));
     known.remove("unknown");
