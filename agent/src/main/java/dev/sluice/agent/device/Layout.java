@@ -10,7 +10,6 @@ import java.util.Optional;
  * @param indexes by UUID, CUDA's number for each in the order of the bus; empty while in doubt
  */
 public record Layout(List<Gpu> gpus, Map<String, Integer> indexes) {
-  public static final Layout NONE = new Layout(List.of(), Map.of());
 
   public Optional<Gpu> find(String uuid) {
     return gpus.stream().filter(gpu -> gpu.uuid().equals(uuid)).findAny();

@@ -40,10 +40,6 @@ public final class HealthCheck {
     this.problem = command.stream().findAny().map(any -> "the first health check has yet to end");
   }
 
-  public static HealthCheck none() {
-    return new HealthCheck(List.of(), Duration.ZERO);
-  }
-
   public synchronized Optional<String> problem() {
     return problem;
   }

@@ -136,25 +136,30 @@ public final class Launcher {
 
   /** How to run a further command as the task's own is run. */
   public Plan planVisit(Task task, Mark mark, List<String> command) throws JobFault, IOException {
-    return plan(task, mark, command, false);
+    return plan(task, mark, facts(task, mark), command, "");
   }
 
   public Plan plan(Task task, Mark mark) throws JobFault, IOException {
     List<String> command = task.getLaunch().getCommand();
     require(!command.isEmpty(), "the job has no command");
     Map<String, String> facts = facts(task, mark);
-    return plan(task, mark, command.stream().map(word -> fill(word, facts)).toList(), true);
+    return plan(
+        task,
+        mark,
+        facts,
+        command.stream().map(word -> fill(word, facts)).toList(),
+        task.getLaunch().getOutput());
   }
 
-  private Plan plan(Task task, Mark mark, List<String> command, boolean copied)
+  /** {@code output} is the pattern of a file that gets a copy of the output; empty for none. */
+  private Plan plan(
+      Task task, Mark mark, Map<String, String> facts, List<String> command, String output)
       throws JobFault, IOException {
     Launch launch = task.getLaunch();
     for (String variable : launch.getEnvironment().keySet()) {
       require(variable.matches("[^=-][^=]*"), "'" + variable + "' cannot name a variable");
     }
     Account account = accounts.of(task.getTeam(), task.getUser());
-    Map<String, String> facts = facts(task, mark);
-
     // Only a variable: a job's own script may well hold "{owner}".
     facts.put("owner", mark.text());
     if (!task.getRole().isEmpty()) {
@@ -164,7 +169,7 @@ public final class Launcher {
     Fence.Pen pen = wrapper.isUsed() ? Fence.Pen.NONE : fence.around(task, mark.name(), layout);
     boolean confined = pen.confined() || wrapper.takes("devices");
     List<String> environment = variables.of(task, defaults(account), facts, layout, confined);
-    String copy = copied ? copy(task, account, facts) : "";
+    String copy = output.isEmpty() ? "" : copy(task, account, fill(output, facts));
     List<String> words = new ArrayList<>();
     if (!copy.isEmpty()) {
       // A job whose output cannot be written fails at once, and not after its work.
@@ -203,12 +208,9 @@ public final class Launcher {
     return hidden;
   }
 
-  private String copy(Task task, Account account, Map<String, String> facts) throws JobFault {
-    if (task.getLaunch().getOutput().isEmpty()) {
-      return "";
-    }
+  private String copy(Task task, Account account, String file) throws JobFault {
     List<String> words = asUser(task, account);
-    Collections.addAll(words, "--", "tee", "-a", "--", fill(task.getLaunch().getOutput(), facts));
+    Collections.addAll(words, "--", "tee", "-a", "--", file);
     return Text.quoted(words);
   }
 

@@ -23,7 +23,6 @@ import org.apache.commons.lang3.StringUtils;
  * @param directory the operator's, with {@code users/USER/NAME} and {@code teams/TEAM/NAME}
  */
 public record Secrets(Optional<Path> directory) {
-  public static final Secrets IN_HOMES = new Secrets(Optional.empty());
 
   private static final String IN_HOME = ".config/sluice/secrets";
   private static final int MOST_BYTES = 32 * 1024;

@@ -25,7 +25,6 @@ import org.apache.commons.io.FilenameUtils;
  * @param mps the directory of the MPS daemon's pipes, if shares are to go through it
  */
 public record Variables(Map<String, String> passed, boolean legacy, Optional<Path> mps) {
-  public static final Variables PLAIN = new Variables(Map.of(), false, Optional.empty());
 
   /** Those of {@code all} whose names match one of the patterns, in which * is any text. */
   public static Map<String, String> select(List<String> patterns, Map<String, String> all) {

@@ -13,7 +13,6 @@ import java.util.stream.Stream;
  * @param cleanup run when the wrapper has exited or been killed
  */
 public record Wrapper(List<String> words, String cleanup, String defaultImage) {
-  public static final Wrapper NONE = new Wrapper(List.of(), "", "");
 
   boolean isUsed() {
     return !words.isEmpty();

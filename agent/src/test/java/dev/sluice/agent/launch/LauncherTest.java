@@ -8,7 +8,6 @@ import dev.sluice.agent.device.Layout;
 import dev.sluice.agent.host.Text;
 import dev.sluice.agent.worker.TestNode;
 import dev.sluice.schema.Launch;
-import dev.sluice.schema.Schemas;
 import dev.sluice.schema.Task;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,15 +25,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 @EnabledOnOs(OS.LINUX)
 class LauncherTest {
+  private static final Variables PLAIN = new Variables(Map.of(), false, Optional.empty());
   private static final Mark MARK = new Mark("o", "name", new WorkerKey("j", 0, 1), List.of());
   private static final Layout LAYOUT =
       new Layout(
           List.of(new Gpu("GPU-c", "", "H100", 80_000, true)),
           Map.of("GPU-a", 0, "GPU-b", 1, "GPU-c", 2));
-
-  static {
-    Schemas.trust();
-  }
 
   @ParameterizedTest
   @CsvSource(
@@ -73,7 +69,7 @@ class LauncherTest {
   })
   void jobsThatTheNodeCannotRunAreToldWhy(
       String word, String image, String variable, String fault) {
-    Launcher launcher = launcher(word.isEmpty() ? "" : "run " + word, Variables.PLAIN);
+    Launcher launcher = launcher(word.isEmpty() ? "" : "run " + word, PLAIN);
     Launch launch = new Launch(List.of("true"), Map.of(variable, ""), "", image, Map.of(), true);
     Task task = Task.newBuilder().setJob("j").setIndex(0).setAttempt(1).setLaunch(launch).build();
     assertThatThrownBy(() -> launcher.plan(task, MARK))
@@ -169,7 +165,7 @@ class LauncherTest {
         new Accounts(Map.of(), wrapper.isEmpty() ? TestNode.USER : "nobody"),
         new Wrapper(Text.words(wrapper), "", ""),
         variables,
-        Secrets.IN_HOMES,
+        new Secrets(Optional.empty()),
         new Fence.Absent("a test"),
         () -> LAYOUT);
   }

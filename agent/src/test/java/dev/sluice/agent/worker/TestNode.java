@@ -17,7 +17,6 @@ import dev.sluice.agent.output.Outbox;
 import dev.sluice.schema.Assignment;
 import dev.sluice.schema.JobEvent;
 import dev.sluice.schema.Launch;
-import dev.sluice.schema.Schemas;
 import dev.sluice.schema.Stop;
 import dev.sluice.schema.Task;
 import dev.sluice.schema.WorkerReport;
@@ -38,9 +37,6 @@ import org.apache.avro.specific.SpecificRecordBase;
 
 /** {@link Workers} with real processes, a clock that can be put forward, and lists for topics. */
 public final class TestNode implements AutoCloseable {
-  static {
-    Schemas.trust();
-  }
 
   public static final String USER = System.getProperty("user.name");
 
@@ -51,11 +47,11 @@ public final class TestNode implements AutoCloseable {
   String cluster = "c";
   String pool = "p";
   Accounts accounts = new Accounts(Map.of(), USER);
-  Wrapper wrapper = Wrapper.NONE;
+  Wrapper wrapper = new Wrapper(List.of(), "", "");
   Fence fence = new Fence.Absent("a test");
-  Layout layout = Layout.NONE;
-  Secrets secrets = Secrets.IN_HOMES;
-  HealthCheck health = HealthCheck.none();
+  Layout layout = new Layout(List.of(), Map.of());
+  Secrets secrets = new Secrets(Optional.empty());
+  HealthCheck health = new HealthCheck(List.of(), Duration.ZERO);
   long logBytes;
   boolean stopOverShare;
   public Workers workers;
@@ -85,7 +81,13 @@ public final class TestNode implements AutoCloseable {
   }
 
   Launcher launcher() {
-    return new Launcher(accounts, wrapper, Variables.PLAIN, secrets, fence, () -> layout);
+    return new Launcher(
+        accounts,
+        wrapper,
+        new Variables(Map.of(), false, Optional.empty()),
+        secrets,
+        fence,
+        () -> layout);
   }
 
   public Task.Builder task(String... command) {
