@@ -23,6 +23,8 @@ import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
@@ -33,6 +35,11 @@ public final class TopicReader implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration PATIENCE = Duration.ofSeconds(60);
   private static final Duration LOOK_FOR_PARTITIONS = Duration.ofSeconds(5);
+
+  static {
+    // These have cycles. Here one thread initialises them, and any other waits for it.
+    var unused = List.of(ConsumerConfig.configNames(), ApiKeys.values(), Errors.values());
+  }
 
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final List<String> topics;
@@ -62,6 +69,9 @@ public final class TopicReader implements AutoCloseable {
       throw e;
     }
   }
+
+  /** Initialises the slowest of Kafka's classes, which the first reader would do otherwise. */
+  public static void ready() {}
 
   public static TopicReader fromStart(Deployment deployment, String topic) {
     return new TopicReader(deployment, List.of(topic), partition -> true);
