@@ -10,7 +10,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.sluice.config.BadInputException;
 import dev.sluice.config.Limits;
 import dev.sluice.config.Names;
-import dev.sluice.schema.Schemas;
 import java.nio.ByteBuffer;
 import java.util.Base64;
 import java.util.LinkedHashMap;
@@ -35,10 +34,6 @@ public final class PlainJson {
       new ObjectMapper()
           .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
-
-  static {
-    Schemas.trust();
-  }
 
   /** With the keys of {@link Json}. */
   public static final PlainJson REQUESTS = new PlainJson(Json::key, true);

@@ -3,7 +3,6 @@ package dev.sluice.history;
 import dev.sluice.config.BadInputException;
 import dev.sluice.config.Limits;
 import dev.sluice.schema.HistoryRecord;
-import dev.sluice.schema.Schemas;
 import dev.sluice.schema.Segment;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -51,7 +50,7 @@ public final class Archive {
 
   /** It is empty if the folder has no manifest. */
   public Archive(Folder folder) throws IOException {
-    Schemas.trust();
+
     this.folder = folder;
     manifest = latestManifest();
     if (!manifest.isEmpty()) {
@@ -95,6 +94,12 @@ public final class Archive {
   }
 
   /** Throws {@link BadInputException} with the name of a file that is not as it was written. */
+  public void verify() throws IOException {
+    for (Segment segment : segments) {
+      verify(segment);
+    }
+  }
+
   public void verify(Segment segment) throws IOException {
     copy(segment.getHistoryFile(), OutputStream.nullOutputStream());
     copy(segment.getStateFile(), OutputStream.nullOutputStream());

@@ -4,7 +4,6 @@ import dev.sluice.config.BadInputException;
 import dev.sluice.config.Limits;
 import dev.sluice.config.Names;
 import dev.sluice.schema.HistoryRecord;
-import dev.sluice.schema.Schemas;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,7 +31,7 @@ final class FileHistory implements History {
     this.file = file;
     this.toMs = toMs;
     Limits.check(Files.isRegularFile(file), file + ": no such file");
-    Schemas.trust();
+
     try (var input = new SeekableFileInput(file.toFile());
         var reader = open(input)) {
       String names = reader.getMetaString(HistoryWriter.POOLS);

@@ -4,7 +4,6 @@ import dev.sluice.config.Limits;
 import dev.sluice.schema.EntryKind;
 import dev.sluice.schema.HistoryRecord;
 import dev.sluice.schema.JournalEntry;
-import dev.sluice.schema.Schemas;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -39,7 +38,7 @@ public final class HistoryWriter implements Consumer<HistoryRecord>, AutoCloseab
     Limits.check(!Files.exists(file) || Files.isRegularFile(file), file + ": is not a plain file");
     Limits.check(
         Files.isDirectory(file.resolveSibling(".")), file + ": its directory does not exist");
-    Schemas.trust();
+
     this.file = file;
     partial =
         file.resolveSibling(file.getFileName() + "." + ProcessHandle.current().pid() + ".partial");

@@ -4,7 +4,6 @@ import dev.sluice.config.BadInputException;
 import dev.sluice.config.Limits;
 import dev.sluice.config.StorageFormat;
 import dev.sluice.engine.Engine;
-import dev.sluice.schema.Schemas;
 import dev.sluice.schema.Snapshot;
 import dev.sluice.schema.state.StoredJob;
 import dev.sluice.schema.state.StoredNode;
@@ -71,7 +70,7 @@ public record PoolImage(
   static PoolImage decode(Snapshot snapshot, byte[] state) {
     Optional<String> later = StorageFormat.problem(name(snapshot), snapshot.getFormat());
     Limits.check(later.isEmpty(), later.orElse(""));
-    Schemas.trust();
+
     var reader = new SpecificDatumReader<IndexedRecord>(ANY_RECORD, ANY_RECORD, model());
     PoolImage image;
     try (var records = new DataFileStream<>(new ByteArrayInputStream(state), reader)) {

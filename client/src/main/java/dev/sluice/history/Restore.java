@@ -9,7 +9,6 @@ import dev.sluice.config.Topic;
 import dev.sluice.message.Entry;
 import dev.sluice.message.Order;
 import dev.sluice.message.Origin;
-import dev.sluice.schema.Segment;
 import dev.sluice.schema.Snapshot;
 import dev.sluice.schema.WorkerPhase;
 import dev.sluice.schema.state.StoredJob;
@@ -55,10 +54,9 @@ public final class Restore {
    */
   public Restore(Archive backup) throws IOException {
     this.backup = backup;
+    backup.verify();
     for (String pool : backup.pools()) {
-      for (Segment segment : backup.segments(pool)) {
-        backup.verify(segment);
-      }
+
       images.add(backup.image(backup.last(pool).orElseThrow()));
     }
   }

@@ -45,13 +45,8 @@ public final class Trim {
       throws IOException {
     Trim trim = new Trim(deployment, archive);
     trim.snapshots.require();
-    // Nothing is deleted until every file is known to be sound: the archive is the only copy of
-    // some.
-    for (String pool : archive.pools()) {
-      for (Segment segment : archive.segments(pool)) {
-        archive.verify(segment);
-      }
-    }
+    // The archive is about to be the only copy of some of it.
+    archive.verify();
     List<Pool> trimmed = new ArrayList<>();
     for (String pool : deployment.pools()) {
       trimmed.add(trim.trim(pool, keepFromMs));

@@ -92,17 +92,21 @@ public final class ConfigOptions {
       }
       return values;
     } catch (JsonProcessingException e) {
-      // YAML's own message quotes the line, which may hold a password.
+
       String line = e.getLocation() == null ? "" : ", line " + e.getLocation().getLineNr();
-      String problem =
-          e.getOriginalMessage()
-              .lines()
-              .filter(l -> !l.startsWith(" "))
-              .collect(Collectors.joining(": "));
-      throw new BadInputException(file + line + ": not valid YAML: " + problem);
+
+      throw new BadInputException(file + line + ": not valid YAML: " + syntaxProblem(e));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** YAML's own message also quotes the line, which may hold a password. */
+  public static String syntaxProblem(JsonProcessingException e) {
+    return e.getOriginalMessage()
+        .lines()
+        .filter(line -> !line.startsWith(" "))
+        .collect(Collectors.joining(": "));
   }
 
   private static void flatten(Path file, YAMLParser yaml, String prefix, Map<String, String> values)

@@ -1,7 +1,5 @@
 package dev.sluice.submit;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
@@ -10,6 +8,7 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import dev.sluice.config.BadInputException;
 import dev.sluice.config.Limits;
 import dev.sluice.config.Names;
+import dev.sluice.options.ConfigOptions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -56,11 +55,7 @@ public final class JobYaml {
           e instanceof JsonProcessingException syntax
               ? "not valid "
                   + (yaml instanceof YAMLParser ? "YAML: " : "JSON: ")
-                  + syntax
-                      .getOriginalMessage()
-                      .lines()
-                      .filter(line -> !line.startsWith(" "))
-                      .collect(joining(": "))
+                  + ConfigOptions.syntaxProblem(syntax)
               : e.getMessage();
       throw new BadInputException(
           source + ", line " + yaml.currentTokenLocation().getLineNr() + ": " + problem, e);

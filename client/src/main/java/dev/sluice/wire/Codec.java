@@ -3,7 +3,6 @@ package dev.sluice.wire;
 import dev.sluice.config.BadInputException;
 import dev.sluice.config.Limits;
 import dev.sluice.schema.EarlierSchemas;
-import dev.sluice.schema.Schemas;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -38,7 +37,6 @@ public final class Codec<T extends SpecificRecordBase> {
   private static final SpecificData GENERATED_ENCODERS = new SpecificData();
 
   static {
-    Schemas.trust();
     GENERATED_ENCODERS.setCustomCoders(true);
   }
 
