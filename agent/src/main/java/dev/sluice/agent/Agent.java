@@ -30,11 +30,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
@@ -93,21 +93,29 @@ public final class Agent {
       List<WorkerReport> workers,
       Condition condition) {
 
-    /** Whether it tells more than that an assignment was heard, which frees and starts nothing. */
+    /** Whether it tells more than that workers were heard of or have begun, which frees nothing. */
     boolean isUrgentAfter(State before) {
       return identity.incarnation() != before.identity.incarnation()
           || !installation.equals(before.installation)
           || !devices.equals(before.devices)
           || !condition.equals(before.condition)
-          || !new HashSet<>(before.workers)
-              .containsAll(
-                  workers.stream().filter(w -> w.getState() != WorkerState.STARTING).toList());
+          || !before.ends().containsAll(ends());
+    }
+
+    private Set<WorkerReport> ends() {
+      return workers.stream()
+          .filter(w -> w.getState() != WorkerState.STARTING && w.getState() != WorkerState.RUNNING)
+          .collect(toSet());
     }
   }
 
   private static final Logger LOG = LoggerFactory.getLogger(Agent.class);
 
-  /** How long a change that nobody waits for may wait for one that takes it along. */
+  private static final long STEP_MS = 50;
+
+  /**
+   * How long news that is not urgent waits for some that is. A short job then costs one heartbeat.
+   */
   private static final long LINGER_MS = 100;
 
   private static final long LOOK_AROUND_MS = 1000;
@@ -224,7 +232,7 @@ public final class Agent {
     start("delete old logs", this::trimLogs, TRIM_LOGS_MS);
     while (!bug.isDone()) {
       step(reader.informedMs());
-      workers.awaitStep();
+      workers.await(STEP_MS);
     }
     bug.join();
   }

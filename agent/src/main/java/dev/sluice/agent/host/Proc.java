@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -68,13 +69,22 @@ public record Proc(long pid, long parent, long session, long startTicks, boolean
     return read(ROOT.resolve(pid + "/stat"));
   }
 
-  /** Oldest first, so parents come before their children. */
+  /** Oldest first, so parents come before their children. Kernel threads may be left out. */
   public static List<Proc> all() {
-    return Stream.of(requireNonNull(new File("/proc").list()))
-        .filter(name -> Character.isDigit(name.charAt(0)))
+    String[] names = requireNonNull(new File("/proc").list());
+    Set<String> skipped = kernelThreads();
+    return Stream.of(names)
+        .filter(name -> Character.isDigit(name.charAt(0)) && !skipped.contains(name))
         .flatMap(name -> of(Long.parseLong(name)).stream())
         .sorted(comparingLong(Proc::startTicks).thenComparingLong(Proc::pid))
         .toList();
+  }
+
+  /** A node with many cores has thousands. In a container, process 2 is another. */
+  private static Set<String> kernelThreads() {
+    return Disk.peek(ROOT.resolve("2/stat")).matches("(?s)2 \\(kthreadd\\) . 0 .*")
+        ? Set.copyOf(Text.words(Disk.peek(ROOT.resolve("2/task/2/children"))))
+        : Set.of();
   }
 
   public boolean isAlive() {

@@ -124,11 +124,6 @@ final class Worker {
     return run != null && !hasEnded() && (run.isKept() || !run.hasExited());
   }
 
-  /** Whether its keeper has yet to start the command, of which nothing tells but a file. */
-  boolean isStarting() {
-    return run != null && !started && !hasEnded();
-  }
-
   /** Whether it has no process and, unless it is assigned, never will. */
   boolean isAtRest() {
     return run == null || endShown;

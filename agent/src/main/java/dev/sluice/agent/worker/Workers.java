@@ -43,9 +43,6 @@ public final class Workers {
   /** For a worker that the scheduler has already given up. */
   static final long STRAY_GRACE_MS = 10_000;
 
-  private static final long STEP_MS = 50;
-  private static final long STARTING_STEP_MS = 10;
-
   private final Path home;
   private final Path directory;
   private final Path identityFile;
@@ -171,9 +168,9 @@ public final class Workers {
     workers.values().forEach(Worker::feed);
   }
 
-  /** Until the next step is due, or some thread calls {@link #wake}. */
-  public void awaitStep() throws InterruptedException {
-    bell.await(workers.values().stream().anyMatch(Worker::isStarting) ? STARTING_STEP_MS : STEP_MS);
+  /** Returns early if a worker needs a {@link #step}, or some thread calls {@link #wake}. */
+  public void await(long mostMs) throws InterruptedException {
+    bell.await(mostMs);
   }
 
   public void wake() {
