@@ -101,7 +101,7 @@ public final class SshListener implements AutoCloseable {
 
   private synchronized SshService service() throws IOException {
     if (service == null) {
-      service = new SshService(port, key.get(), host);
+      service = new SshService(sockets, port, key.get(), host);
     }
     return service;
   }

@@ -12,6 +12,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.lang.reflect.Type;
 import java.net.SocketAddress;
+import java.nio.channels.AsynchronousChannelGroup;
 import java.nio.channels.AsynchronousServerSocketChannel;
 import java.nio.channels.AsynchronousSocketChannel;
 import java.security.KeyPair;
@@ -50,9 +51,11 @@ final class SshService implements Closeable {
   private static final long HANG_UP_GRACE_MS = 5000;
 
   private final ExecutorService resuming = ThreadUtils.newSingleThreadExecutor("ssh-resume");
-  private final SshServer server = ServerBuilder.builder().factory(Server::new).build();
+  private final Server server;
 
-  SshService(int port, KeyPair key, Host host) throws IOException {
+  SshService(AsynchronousChannelGroup sockets, int port, KeyPair key, Host host)
+      throws IOException {
+    server = (Server) ServerBuilder.builder().factory(() -> new Server(sockets, resuming)).build();
     Transport.configure(server);
     server.setPort(port);
     server.setKeyPairProvider(KeyPairProvider.wrap(key));
@@ -86,7 +89,7 @@ final class SshService implements Closeable {
   /** Serves this connection, and accepts the socket's later ones. */
   void takeOver(AsynchronousServerSocketChannel socket, AsynchronousSocketChannel first)
       throws IOException {
-    ((Server) server).sockets().takeOver(socket, first);
+    server.sockets().takeOver(socket, first);
   }
 
   @Override
@@ -95,10 +98,18 @@ final class SshService implements Closeable {
     server.stop(true);
   }
 
-  private final class Server extends SshServer {
+  private static final class Server extends SshServer {
+    private final AsynchronousChannelGroup group;
+    private final ExecutorService resuming;
+
+    Server(AsynchronousChannelGroup group, ExecutorService resuming) {
+      this.group = group;
+      this.resuming = resuming;
+    }
+
     @Override
     protected IoAcceptor createAcceptor() {
-      return new Acceptor(this, resuming);
+      return new Acceptor(this, group, resuming);
     }
 
     Acceptor sockets() {
@@ -108,12 +119,12 @@ final class SshService implements Closeable {
 
   /** It is given its sockets, and binds none. */
   private static final class Acceptor extends Nio2Acceptor {
-    Acceptor(SshServer server, ExecutorService resuming) {
+    Acceptor(SshServer server, AsynchronousChannelGroup group, ExecutorService resuming) {
       super(
           (Nio2ServiceFactory) server.getIoServiceFactory(),
           server,
           server.getSessionFactory(),
-          null,
+          group,
           resuming);
     }
 
