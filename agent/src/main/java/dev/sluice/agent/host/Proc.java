@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -54,33 +55,40 @@ public record Proc(long pid, long parent, long session, long startTicks, boolean
 
   private static Proc parse(String line) {
     // The name, in brackets, may hold anything.
-    String[] fields = line.substring(line.lastIndexOf(')') + 2).split(" ", -1);
+    String[] fields = line.substring(line.lastIndexOf(')') + 2).split(" ", 21);
     boolean threadsGone = Long.parseLong(fields[17]) <= 1;
     return new Proc(
         Long.parseLong(line.substring(0, line.indexOf(' '))),
         Long.parseLong(fields[1]),
         Long.parseLong(fields[3]),
         Long.parseLong(fields[19]),
-        fields[0].matches("[ZX]") && threadsGone);
+        (fields[0].equals("Z") || fields[0].equals("X")) && threadsGone);
   }
 
   public static Optional<Proc> of(long pid) {
     return read(ROOT.resolve(pid + "/stat"));
   }
 
-  /** Oldest first, so parents come before their children. */
+  /** Oldest first, so parents come before their children. Kernel threads may be left out. */
   public static List<Proc> all() {
-    return Stream.of(requireNonNull(new File("/proc").list()))
-        .filter(name -> Character.isDigit(name.charAt(0)))
-        .flatMap(name -> read(ROOT.resolve(name + "/stat")).stream())
+    String[] names = requireNonNull(new File("/proc").list());
+    Set<String> skipped = kernelThreads();
+    return Stream.of(names)
+        .filter(name -> Character.isDigit(name.charAt(0)) && !skipped.contains(name))
+        .flatMap(name -> of(Long.parseLong(name)).stream())
         .sorted(comparingLong(Proc::startTicks).thenComparingLong(Proc::pid))
         .toList();
   }
 
+  /** A node with many cores has thousands. In a container, process 2 is another. */
+  private static Set<String> kernelThreads() {
+    return Disk.peek(ROOT.resolve("2/stat")).matches("(?s)2 \\(kthreadd\\) . 0 .*")
+        ? Set.copyOf(Text.words(Disk.peek(ROOT.resolve("2/task/2/children"))))
+        : Set.of();
+  }
+
   public boolean isAlive() {
-    return read(ROOT.resolve(pid + "/stat"))
-        .filter(now -> now.startTicks == startTicks && !now.zombie)
-        .isPresent();
+    return of(pid).filter(now -> now.startTicks == startTicks && !now.zombie).isPresent();
   }
 
   public boolean isRelay() {

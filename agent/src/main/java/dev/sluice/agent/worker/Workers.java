@@ -1,6 +1,7 @@
 package dev.sluice.agent.worker;
 
 import dev.sluice.agent.device.GpuProcess;
+import dev.sluice.agent.host.Bell;
 import dev.sluice.agent.host.Disk;
 import dev.sluice.agent.host.Proc;
 import dev.sluice.agent.host.Text;
@@ -48,6 +49,7 @@ public final class Workers {
   private final LogFiles logs;
   private final Owner owner;
   private final Site site;
+  private final Bell bell = new Bell();
   private final Map<WorkerKey, Worker> workers = new LinkedHashMap<>();
   private final List<Orphan> orphans = new ArrayList<>();
 
@@ -166,6 +168,15 @@ public final class Workers {
     workers.values().forEach(Worker::feed);
   }
 
+  /** Returns early if a worker needs a {@link #step}, or some thread calls {@link #wake}. */
+  public void await(long mostMs) throws InterruptedException {
+    bell.await(mostMs);
+  }
+
+  public void wake() {
+    bell.ring();
+  }
+
   public void step(long nowMs, long informedMs) throws IOException {
     checkHome();
     Set<WorkerKey> wanted = named;
@@ -266,7 +277,7 @@ public final class Workers {
   private boolean adopt(Path stored) throws IOException {
     Optional<WorkerFile> file = Disk.load(stored.resolve("worker.json"), WorkerFile.class);
     if (file.isPresent()) {
-      Worker worker = new Worker(stored, file.get(), site, owner);
+      Worker worker = new Worker(stored, file.get(), site, owner, this::wake);
       workers.put(worker.key(), worker);
     }
     return file.isPresent();
@@ -321,7 +332,7 @@ public final class Workers {
     file.devices = List.copyOf(devices);
     file.log = logs.of(key).toString();
     file.logPieceBytes = site.logBytes() == 0 ? Log.ENDLESS : site.logBytes() / Log.PIECES_KEPT;
-    Worker worker = new Worker(Files.createDirectory(place), file, site, owner);
+    Worker worker = new Worker(Files.createDirectory(place), file, site, owner, this::wake);
     worker.create();
     return worker;
   }
