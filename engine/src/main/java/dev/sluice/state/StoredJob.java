@@ -136,8 +136,13 @@ public record StoredJob(
     public static final Gang NONE = new Gang(0, 0, 0, "", 0, List.of());
   }
 
-  /** A reservation of nodes for the job. */
-  public record Claim(List<String> nodes, long sinceMs, long expectedStartMs, Cause cause) {}
+  /**
+   * A reservation of nodes for the job.
+   *
+   * @param journalOffset of the round that granted it; 0 under format 1
+   */
+  public record Claim(
+      List<String> nodes, long sinceMs, long expectedStartMs, Cause cause, long journalOffset) {}
 
   /** A job that is accepted now, by the given journal entry. */
   public static StoredJob submitted(

@@ -9,6 +9,7 @@ import dev.sluice.cluster.OnStop;
 import dev.sluice.cluster.Shape;
 import dev.sluice.config.Spans;
 import dev.sluice.fleet.JobBuilder;
+import dev.sluice.fleet.Physics;
 import dev.sluice.message.Decision;
 import dev.sluice.message.JobEvent;
 import dev.sluice.message.Outcome;
@@ -379,5 +380,19 @@ class PromisesTest {
         .send(new JobEvent.Unhold("j", "", ""))
         .run("1s")
         .shows("n0: j");
+  }
+
+  @Test
+  void aPromiseIsTakenBackIfItComesToLendGpusForEver() {
+    Rig pool =
+        pool(new Physics(0, 0, 10_000), "teams.red.guarantee=2")
+            .nodes(1, 4)
+            .submit("low", gpus(4).team("blue"))
+            .run("2m")
+            .submit("fixed", gpus(4).team("red").priority(1).onStop(OnStop.NEVER))
+            .run("1s");
+    assertThat(pool.states("fixed")).isEqualTo("reserved");
+    pool.configure("require.stoppable-borrowers=on").run("1m");
+    assertThat(pool.states("low fixed")).isEqualTo("running waiting");
   }
 }

@@ -10,6 +10,7 @@ import dev.sluice.cluster.OnStop;
 import dev.sluice.cluster.Shape;
 import dev.sluice.fleet.JobBuilder;
 import dev.sluice.fleet.NodeRow;
+import dev.sluice.fleet.Physics;
 import dev.sluice.message.Cause;
 import dev.sluice.message.Decision;
 import dev.sluice.message.Status.JobState;
@@ -56,6 +57,22 @@ class WaitingTest {
         .submit("gang", JobBuilder.workers(2).each(cpus.apply(8)))
         .run("61m");
     assertThat(pool.submit("second", small).run("1s").jobs(Decision.Claim.class)).isEqualTo("gang");
+  }
+
+  @Test
+  void twoEqualsThatALowerPriorityWouldOvertakeDoNotDisplaceEachOtherForEver() {
+    Rig pool =
+        pool(new Physics(0, 10, 10), "policy=fifo")
+            .nodes(1, 8)
+            .submit("first", gpus(8).priority(-1))
+            .run("2m")
+            .submit("a", gpus(6).priority(1).takesMs(90_000))
+            .submit("b", gpus(6).priority(1).takesMs(90_000))
+            .run("5ms")
+            .submit("low", gpus(1).onStop(OnStop.NEVER))
+            .run("10s");
+    assertThat(pool.jobs(Decision.Preempt.class)).isEqualTo("first");
+    assertThat(pool.run("10m").states("a b")).isEqualTo("succeeded succeeded");
   }
 
   @Test

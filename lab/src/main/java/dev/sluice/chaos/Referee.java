@@ -48,6 +48,9 @@ final class Referee {
   /** Those that have joined. */
   final Set<String> known = new HashSet<>();
 
+  /** Far more than a run needs. Without a bound, one that never rests fills the heap. */
+  private static final long MOST_STARTS = 20_000;
+
   private final Broker broker;
   private final Checker checker = new Checker();
   private final Consumer<HistoryRecord> readers;
@@ -62,6 +65,7 @@ final class Referee {
   private Optional<PoolImage> snapshot = Optional.empty();
   private long seq;
   private int entries;
+  private long starts;
 
   Referee(Broker broker, Consumer<HistoryRecord> reader) {
     this.broker = broker;
@@ -110,6 +114,9 @@ final class Referee {
     } else if (decision instanceof Decision.Wait wait) {
       open.put(wait.job(), wait.cause());
     } else if (decision instanceof Decision.Place place) {
+      if (++starts > MOST_STARTS) {
+        throw new IllegalStateException("it starts and stops " + place.job() + " without end");
+      }
       open.put(place.job(), Cause.NONE);
     } else if (decision instanceof Decision.Join join) {
       known.add(join.node());

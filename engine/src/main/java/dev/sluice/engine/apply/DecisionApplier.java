@@ -165,7 +165,11 @@ final class DecisionApplier implements Decision.Visitor {
         claim.nodes().isEmpty()
             ? null
             : new StoredJob.Claim(
-                claim.nodes(), pool.nowMs(), claim.expectedStartMs(), claim.cause()));
+                claim.nodes(),
+                pool.nowMs(),
+                claim.expectedStartMs(),
+                claim.cause(),
+                pool.isInFormat1() ? 0 : pool.position().offset()));
     pool.touch(job);
   }
 

@@ -11,7 +11,8 @@ import java.util.List;
  *
  * @param untilMs when the owner should start; 0 if that cannot be told
  */
-public record Reservation(Job owner, Reason reason, List<String> nodes, long fromMs, long untilMs) {
+public record Reservation(
+    Job owner, Reason reason, List<String> nodes, long fromMs, long untilMs, long journalOffset) {
   /** Why the room is held. A decision names it by its cause. */
   public enum Reason {
     /** The owner has waited too long. */
@@ -49,16 +50,29 @@ public record Reservation(Job owner, Reason reason, List<String> nodes, long fro
     }
   }
 
+  /**
+   * Whether an admitted job came to its nodes after they were set aside. One that was promised its
+   * room earlier did not, nor did one that the owner had to leave for. Otherwise two jobs could
+   * take the nodes from each other for ever.
+   */
+  public boolean isBackfilledBy(Job job) {
+    return job.turn().round() >= journalOffset
+        && job.turn().round() != -owner.turn().round()
+        && job.startedMs() >= fromMs
+        && job.startedMs() > owner.waitingSinceMs();
+  }
+
   static Reservation restore(Job owner, StoredJob.Claim stored) {
     return new Reservation(
         owner,
         Reason.of(stored.cause()),
         stored.nodes(),
         stored.sinceMs(),
-        stored.expectedStartMs());
+        stored.expectedStartMs(),
+        stored.journalOffset());
   }
 
   StoredJob.Claim stored() {
-    return new StoredJob.Claim(nodes, fromMs, untilMs, reason.cause);
+    return new StoredJob.Claim(nodes, fromMs, untilMs, reason.cause, journalOffset);
   }
 }

@@ -23,10 +23,12 @@ final class StoppableBorrowers implements Rule {
 
   @Override
   public Optional<Refusal> check(Need need) {
+    boolean keepsPromise =
+        need.workers() == 0 && need.job().isPromised() && need.shape().gpus() > 0;
     if (!need.pool().is(Settings.STOPPABLE_BORROWERS)
         || !need.pool().teams().areConfigured()
         || need.job().spec().onStop() != OnStop.NEVER
-        || need.milli() == 0) {
+        || (need.milli() == 0 && !keepsPromise)) {
       return Optional.empty();
     }
     Team owed = need.job().team().guarantor();
@@ -40,6 +42,12 @@ final class StoppableBorrowers implements Rule {
     }
     String rule =
         "can never be stopped, so it may not borrow, and the guarantee of " + owed.title();
+    if (keepsPromise) {
+      // The terms may have changed since.
+      return use.borrowedOf(need.model(), 1) == 0
+          ? Optional.empty()
+          : Refusal.outright(Cause.TEAM_LIMIT, () -> rule + " no longer covers it");
+    }
     if (use.isGuaranteed(need.model(), need.milli())) {
       return keptFor(need, passedDown, use.plus(need.model(), need.milli()))
           .flatMap(

@@ -96,11 +96,10 @@ public final class Displacement {
       return Spans.NEVER;
     }
     Reservation reservation = starving.reservation();
-    // Two jobs that are stopped and started in one instant must not each have overtaken the other.
+
     boolean backfilled =
         reservation != null
-            && victim.startedMs() >= reservation.fromMs()
-            && victim.startedMs() > starving.waitingSinceMs()
+            && reservation.isBackfilledBy(victim)
             && victim.favouredUntilMs() <= pool.nowMs();
     // Backfill that its team's guarantee covers only in part would otherwise keep the nodes.
     if (backfilled && borrowedFrom(need, workers) > 0) {
