@@ -161,4 +161,19 @@ class CheckpointsTest {
     assertThat(pool.job("j").reason())
         .isEqualTo("there is room, but old has an agent that is too old for --stop-signal");
   }
+
+  @Test
+  void starvingJobsDoNotUndoEachOthersWorkForEver() {
+    Rig pool =
+        pool(
+                "policy=fifo",
+                "min-run-time=10s",
+                "starvation.wait=40s",
+                "starvation.run=20s",
+                "restart-cost=0")
+            .cutEvery(50)
+            .nodes(1, 4)
+            .submit("a b", gpus(4).checkpointEveryMs(80_000).takesMs(90_000));
+    assertThat(pool.run("1h").states("a b")).isEqualTo("succeeded succeeded");
+  }
 }

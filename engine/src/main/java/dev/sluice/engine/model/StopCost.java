@@ -34,7 +34,7 @@ public final class StopCost {
    * Turns that are shorter than the time between its checkpoints would otherwise undo its work for
    * ever.
    */
-  private static boolean losesMoreThanItKeeps(Job job, long nowMs) {
+  public static boolean losesMoreThanItKeeps(Job job, long nowMs) {
     return job.checkpoints().lostMilliMs()
         > (double) (job.usage().at(nowMs).progressMs() + LOSS_ALLOWED_MS)
             * Math.max(1, Worker.milli(job.live));

@@ -90,6 +90,7 @@ public final class Displacement {
         pool.is(Settings.PREEMPTION)
             && starving.spec().mayDisplace()
             && StopCost.takesTurns(victim)
+            && !StopCost.losesMoreThanItKeeps(victim, pool.nowMs())
             && pool.isStoppable(victim)
             && victim.priority() <= starving.priority();
     if (!yields) {
