@@ -116,7 +116,9 @@ final class SchedulerOperator extends WriteBehindOperator {
   private void planFlush(Pool pool) {
     if (!flushPlanned && pool.scheduler.hasStaleStatus()) {
       flushPlanned = true;
-      at(Math.max(nowMs() + FIRST_STATUS_DELAY_MS, flushedMs + STATUS_DELAY_MS), this::flushStatus);
+      whenCalm(
+          Math.max(nowMs() + FIRST_STATUS_DELAY_MS, flushedMs + STATUS_DELAY_MS),
+          this::flushStatus);
     }
   }
 

@@ -56,6 +56,8 @@ final class SequencerOperator extends WriteBehindOperator {
       sequencer.wrote(nowMs());
     } else {
       sequencer.accept((Entry.Request) entries.decode(record.value), nowMs());
+      // A timer would take another millisecond.
+      sequencer.advance(nowMs());
     }
     setAlarm(sequencer.dueMs());
   }

@@ -39,11 +39,7 @@ public final class SluiceJob {
   private static final TypeInformation<Envelope> ENVELOPE = TypeInformation.of(Envelope.class);
 
   // A request to Kafka costs far more than a record, so each stage waits as long as it can afford.
-
-  /** Long enough for an entry's tick to travel with it. */
-  private static final int JOURNAL_LINGER_MS = 5;
-
-  private static final int OUTPUT_LINGER_MS = 2;
+  private static final int LINGER_MS = 1;
   private static final int HEARTBEAT_GATHER_MS = 25;
   private static final int USAGE_GATHER_MS = 250;
 
@@ -115,7 +111,6 @@ public final class SluiceJob {
             StateLayout.SEQUENCER,
             new SequencerOperator(deployment, version)),
         "journal",
-        JOURNAL_LINGER_MS,
         JournalEntry.class,
         TrackedNode.class,
         // On the clients' behalf, so that they need no right to write to the schemas topic.
@@ -131,7 +126,6 @@ public final class SluiceJob {
                 heartbeats.getSideOutput(Validate.REJECTED),
                 usage.getSideOutput(Validate.REJECTED)),
         "rejected",
-        OUTPUT_LINGER_MS,
         Rejected.class);
   }
 
@@ -147,7 +141,6 @@ public final class SluiceJob {
             StateLayout.SCHEDULER,
             new SchedulerOperator(deployment, version, DecisionWatch::new)),
         "outputs",
-        OUTPUT_LINGER_MS,
         Decision.class,
         Assignment.class,
         Status.class,
@@ -181,9 +174,9 @@ public final class SluiceJob {
         .uid(uid);
   }
 
-  private void write(DataStream<Envelope> records, String name, int lingerMs, Class<?>... schemas) {
+  private void write(DataStream<Envelope> records, String name, Class<?>... schemas) {
     records
-        .sinkTo(KafkaSinks.sink(deployment, lingerMs, schemas))
+        .sinkTo(KafkaSinks.sink(deployment, LINGER_MS, schemas))
         .name("write-" + name)
         .uid("write-" + name);
   }

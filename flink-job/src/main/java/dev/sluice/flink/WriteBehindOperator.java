@@ -28,12 +28,18 @@ import org.jspecify.annotations.Nullable;
 abstract class WriteBehindOperator extends AbstractStreamOperator<Envelope>
     implements OneInputStreamOperator<Envelope, Envelope> {
   private static final long serialVersionUID = 1L;
-  private static final long SAVE_EVERY_MS = 1000;
+  private static final long SAVE_EVERY_MS = 250;
+
+  // A burst is when it emits more records than this, and a chore waits so long at most.
+  private static final long BURST_PER_MS = 5;
+  private static final long LONGEST_DELAY_MS = 2000;
+  private static final long LOOK_AGAIN_MS = 100;
 
   final Deployment deployment;
   transient SchemaTopic schemas;
   private transient MapState<String, byte[]> records;
   private transient boolean savingOften;
+  private transient long emitted;
 
   WriteBehindOperator(Deployment deployment) {
     this.deployment = deployment;
@@ -110,6 +116,7 @@ abstract class WriteBehindOperator extends AbstractStreamOperator<Envelope>
   }
 
   final void emit(String topic, int partition, String key, byte @Nullable [] value) {
+    emitted++;
     output.collect(new StreamRecord<>(Envelope.of(topic, partition, key, value)));
   }
 
@@ -118,11 +125,30 @@ abstract class WriteBehindOperator extends AbstractStreamOperator<Envelope>
   }
 
   private void saveSoon() {
-    at(
+    whenCalm(
         nowMs() + SAVE_EVERY_MS,
         () -> {
           save();
           saveSoon();
+        });
+  }
+
+  /** As {@link #at}, but a burst goes first. What it changes many times is then written once. */
+  final void whenCalm(long timeMs, Runnable chore) {
+    whenCalm(timeMs, timeMs + LONGEST_DELAY_MS, chore);
+  }
+
+  private void whenCalm(long timeMs, long latestMs, Runnable chore) {
+    long fromMs = nowMs();
+    long before = emitted;
+    at(
+        timeMs,
+        () -> {
+          if (emitted - before > BURST_PER_MS * (nowMs() - fromMs) && nowMs() < latestMs) {
+            whenCalm(nowMs() + LOOK_AGAIN_MS, latestMs, chore);
+          } else {
+            chore.run();
+          }
         });
   }
 

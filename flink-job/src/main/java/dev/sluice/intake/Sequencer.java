@@ -1,6 +1,7 @@
 package dev.sluice.intake;
 
 import dev.sluice.config.Settings;
+import dev.sluice.config.Spans;
 import dev.sluice.message.Entry;
 import dev.sluice.message.Origin;
 import dev.sluice.state.StoredPool;
@@ -14,16 +15,20 @@ import java.util.function.Consumer;
  * passed in only pace the ticks. An entry's own time is the broker's.
  */
 public final class Sequencer {
+  /** An entry's tick follows it at once, unless the last was more recent than this. */
+  private static final long LEAST_GAP_MS = 2;
+
   /**
-   * The pauses before the ticks that follow an entry. Rounds pace themselves by the pool's size, so
-   * in a large pool the first tick may come too soon to run one. Later ones are the {@link
-   * Alarm}'s.
+   * The pauses before further ticks. Rounds pace themselves by the pool's size, so in a large pool
+   * the first tick may come too soon to run one. Later ones are the {@link Alarm}'s.
    */
-  private static final long[] PAUSES_MS = {2, 8, 24, 72};
+  private static final long[] PAUSES_MS = {8, 24, 72};
 
   private final Consumer<Entry> journal;
   private final Map<String, Long> lastOffsets = new TreeMap<>();
   private int ticksSinceEntry;
+  private long tickedMs = -Spans.NEVER;
+
   private long dueMs = Long.MAX_VALUE;
 
   public Sequencer(Map<String, byte[]> saved, Consumer<Entry> journal) {
@@ -58,7 +63,7 @@ public final class Sequencer {
   /** An entry has been written. A node's report is not changed here, so it may go by as bytes. */
   public void wrote(long nowMs) {
     ticksSinceEntry = 0;
-    dueMs = Math.min(dueMs, nowMs + PAUSES_MS[0]);
+    dueMs = Math.min(dueMs, Math.max(nowMs, tickedMs + LEAST_GAP_MS));
   }
 
   /** When {@link #advance} will next write a tick. */
@@ -69,9 +74,10 @@ public final class Sequencer {
   public void advance(long nowMs) {
     if (nowMs >= dueMs) {
       journal.accept(new Entry.Tick());
-      ticksSinceEntry++;
+      tickedMs = nowMs;
       dueMs =
           ticksSinceEntry < PAUSES_MS.length ? nowMs + PAUSES_MS[ticksSinceEntry] : Long.MAX_VALUE;
+      ticksSinceEntry++;
     }
   }
 

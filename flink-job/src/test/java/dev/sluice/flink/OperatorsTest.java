@@ -27,12 +27,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.FieldSource;
 
 /** Each operator goes on from its snapshot, at the same parallelism or another. */
@@ -92,7 +94,9 @@ class OperatorsTest {
         second.send(request(pool, 9));
 
         assertThat(second.take(journal))
-            .map(record -> (Entry.Job) entries.decode(record.value))
+            .map(record -> entries.decode(record.value))
+            .filteredOn(entry -> !(entry instanceof Entry.Tick))
+            .map(Entry.Job.class::cast)
             .map(job -> job.origin().offset(), Entry.Job::previousOffset)
             .containsExactly(tuple(9L, 7L));
       }
@@ -169,6 +173,21 @@ class OperatorsTest {
           .filteredOn(record -> record.key.startsWith("a/job/"))
           .map(record -> statuses.decode(record.value).getJob().getId())
           .containsExactlyInAnyOrder("j0", "j1", "j2");
+    }
+  }
+
+  @ParameterizedTest(name = "after {0} jobs")
+  @CsvSource({"3, true", "2000, false"})
+  void statusesWaitForTheEndOfABurst(int jobs, boolean writtenAtOnce) throws Exception {
+    String status = deployment.topic(Topic.STATUS);
+    List<Entry> all = journal();
+    IntStream.range(3, jobs).forEach(i -> all.add(submit(i, i - 1)));
+    try (var subtasks = new Subtasks(this::scheduler, 1, emptyPools())) {
+      decide(subtasks, all);
+      subtasks.time(200);
+      assertThat(subtasks.take(status).isEmpty()).isNotEqualTo(writtenAtOnce);
+      subtasks.time(300);
+      assertThat(subtasks.take(status).isEmpty()).isEqualTo(writtenAtOnce);
     }
   }
 

@@ -57,6 +57,12 @@ final class Subtasks implements AutoCloseable {
     }
   }
 
+  void time(long timeMs) throws Exception {
+    for (var harness : harnesses) {
+      harness.setProcessingTime(timeMs);
+    }
+  }
+
   /** What was emitted to this topic since the last call. The rest is dropped. */
   List<Envelope> take(String topic) {
     List<Envelope> taken = new ArrayList<>();

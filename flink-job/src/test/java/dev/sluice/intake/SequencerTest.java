@@ -39,7 +39,7 @@ class SequencerTest {
         ticks.add(nowMs);
       }
     }
-    assertThat(ticks).containsExactly(2L, 10L, 34L, 106L, 2502L);
+    assertThat(ticks).containsExactly(0L, 8L, 32L, 104L, 2500L, 2502L);
   }
 
   @Test

@@ -30,10 +30,13 @@ class ChaosIT {
     assertThat(campaign.neverHappened()).isEmpty();
   }
 
-  /** Turns that undid all work, and a guarantee that had to displace its own team's jobs first. */
+  /**
+   * Two jobs that displaced each other, a promise that outlived its terms, and turns that undid all
+   * work.
+   */
   @ParameterizedTest
-  @ValueSource(longs = {2024, 2173})
-  void seedsThatOnceStuckEnd(long seed) {
+  @ValueSource(longs = {8841, 9466, 16297})
+  void seedsThatOnceFailedPass(long seed) {
     assertThat(Campaign.of(seed, 1, () -> {}).failures()).isEmpty();
   }
 
