@@ -104,7 +104,7 @@ public final class Sizing {
     }
     int mark = draft.mark();
     for (int tries = 1; ; tries++) {
-      Map<JobView, Room.Part> parts = new IdentityHashMap<>(jobs.size());
+      IdentityHashMap<JobView, Room.Part> parts = new IdentityHashMap<>(jobs.size());
       List<Room.Part> started = new ArrayList<>();
       for (Room room : rooms(growth, jobs, waiting)) {
         room.admitted().forEach(part -> parts.put(part.job(), part));
