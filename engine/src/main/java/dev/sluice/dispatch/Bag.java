@@ -321,8 +321,13 @@ public final class Bag {
   }
 
   private void send(InFlight sent) {
-    loads.merge(sent.batch().workerId(), sent.batch().range().size(), Long::sum);
-    inFlight.put(sent.batch().id(), sent);
+    Batch batch = sent.batch();
+    long load = load(batch.workerId()) + batch.range().size();
+    if (load > worker(batch.workerId()).feed().capacity()) {
+      throw new IllegalArgumentException(batch + " does not fit on its worker");
+    }
+    loads.put(batch.workerId(), load);
+    inFlight.put(batch.id(), sent);
   }
 
   private @Nullable InFlight land(long batchId) {

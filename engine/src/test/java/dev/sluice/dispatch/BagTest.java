@@ -41,6 +41,16 @@ class BagTest {
         .containsExactly(batches.split(" ", -1));
   }
 
+  @ParameterizedTest
+  @CsvSource({"0, does not fit", "9, unknown worker"})
+  void aBatchForAFullOrUnknownWorkerChangesNothing(long worker, String message) {
+    Bag bag = started(1);
+    Bag.Snapshot before = bag.snapshot();
+    assertThatThrownBy(() -> bag.dispatched(new Batch(6, worker, new Range(26, 28, 1)), 1))
+        .hasMessageContaining(message);
+    assertThat(bag.snapshot()).isEqualTo(before);
+  }
+
   @Test
   void aLostWorkersItemsGoOutAgain() {
     Bag bag = started(1);
