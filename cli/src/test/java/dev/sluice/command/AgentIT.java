@@ -8,6 +8,7 @@ import dev.sluice.command.Nodes.Result;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -18,10 +19,16 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Kafka and Flink as {@code up} runs them, two agents as processes, and real workers. */
 @EnabledOnOs(OS.LINUX)
 class AgentIT {
+  /** As nohup and a script's ampersand leave a program. */
+  private static final List<String> IGNORING_SIGNALS =
+      List.of("sh", "-c", "trap '' HUP INT QUIT; exec \"$@\"", "sh");
+
   @TempDir static Path directory;
   private static Nodes nodes;
 
@@ -29,7 +36,7 @@ class AgentIT {
   static void up() throws IOException {
     nodes = new Nodes(directory, Map.of("min-run-time", "0s"));
     nodes.start("a", "--gpus=2");
-    nodes.start("b", "--gpus=2");
+    nodes.startUnder(IGNORING_SIGNALS, "b", "--gpus=2");
     until(() -> nodes.json("status").get("nodes").size() == 2);
   }
 
@@ -75,6 +82,15 @@ class AgentIT {
                 .filter(line -> line.contains("start"))
                 .map(line -> line.substring(4)))
         .containsExactlyInAnyOrderElementsOf(nodes.events("start"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"HUP", "INT", "QUIT"})
+  void aWorkerHearsASignalThatItsAgentIgnores(String signal) throws IOException {
+    nodes.submit(
+        "--id deaf" + signal + " --workers 2 --gpus 2 --wait",
+        "trap 'echo heard-%1$s >>events' %1$s; kill -%1$s $$".formatted(signal));
+    assertThat(nodes.events("heard-" + signal)).hasSize(2);
   }
 
   @Test

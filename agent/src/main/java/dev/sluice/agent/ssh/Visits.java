@@ -1,5 +1,6 @@
 package dev.sluice.agent.ssh;
 
+import dev.sluice.agent.host.NewSession;
 import dev.sluice.agent.launch.JobFault;
 import dev.sluice.agent.launch.Launcher;
 import dev.sluice.agent.launch.Mark;
@@ -209,8 +210,8 @@ public final class Visits implements SshListener.Host {
   private Process spawn(Visitable worker, List<String> command) throws IOException {
     try {
       Launcher.Plan plan = launcher.planVisit(worker.task(), worker.mark(), command);
-      List<String> words =
-          new ArrayList<>(List.of("setsid", "/bin/sh", "-c", ENTER, worker.cgroup()));
+      List<String> words = new ArrayList<>(NewSession.WORDS);
+      words.addAll(List.of("/bin/sh", "-c", ENTER, worker.cgroup()));
       words.addAll(plan.command());
       ProcessBuilder builder = new ProcessBuilder(words).directory(new File("/"));
       builder.environment().putAll(plan.hidden());

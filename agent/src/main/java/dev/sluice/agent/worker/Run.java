@@ -3,6 +3,7 @@ package dev.sluice.agent.worker;
 import static dev.sluice.agent.host.Text.quoted;
 
 import dev.sluice.agent.host.Disk;
+import dev.sluice.agent.host.NewSession;
 import dev.sluice.agent.host.Proc;
 import dev.sluice.agent.host.Text;
 import dev.sluice.agent.launch.Launcher;
@@ -81,7 +82,7 @@ public final class Run {
             "cleanup=" + quoted(plan.cleanup()),
             "copy=" + quoted(plan.copy()),
             ""));
-    List<String> command = new ArrayList<>(List.of("setsid"));
+    List<String> command = new ArrayList<>(NewSession.WORDS);
     command.addAll(plan.pen().words());
     Collections.addAll(command, "/bin/sh", SCRIPT, mark.text());
     ProcessBuilder builder =
