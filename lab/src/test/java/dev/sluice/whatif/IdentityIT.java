@@ -2,6 +2,7 @@ package dev.sluice.whatif;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.account.Accounts;
 import dev.sluice.chaos.Run;
 import dev.sluice.fleet.Scenario;
 import dev.sluice.fleet.Simulation;
@@ -68,7 +69,13 @@ class IdentityIT {
     for (long seed = 0; seed < LIVE_SEEDS; seed++) {
       long cutMs =
           seed % 2 == 0 ? History.END : new SplittableRandom(seed).nextLong(150_000, 400_000);
-      Comparison comparison = unchanged(History.of(chaos(seed, faults), null, cutMs));
+      History history = History.of(chaos(seed, faults), null, cutMs);
+      Accounts accounts = new Accounts();
+      history.read(accounts);
+      if (accounts.jobs().isEmpty()) {
+        continue; // The scheduler was down from before the first job until the cut.
+      }
+      Comparison comparison = unchanged(history);
       if (comparison.actual().figures().meanJctS() != null) {
         misses.add(comparison.missS() / comparison.actual().figures().meanJctS());
       }
