@@ -11,6 +11,8 @@ import dev.sluice.message.Cause;
 import dev.sluice.message.JobEvent;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a gang of pods needs: roles, members that come back, and limits on displacement. */
 class MembersTest {
@@ -96,5 +98,14 @@ class MembersTest {
     Rig pool = Rig.pool().nodes(1, 4).submit("gang", withMaster(2, 1)).run("1s");
 
     assertThat(pool.job("gang").cause()).isEqualTo(Cause.NEVER_FITS);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, NONE", "1, NEVER_FITS"})
+  void aRoleKeepsToTheLimitOfTheModelThatIsLeftForIt(int limit, Cause cause) {
+    Rig pool = Rig.pool("teams.a.limit.T4=" + limit).nodes(1, 4, "A100").nodes(1, 4, "T4");
+    pool.submit("gang", withMaster(2, 2).mixModels(true).team("a")).run("1s");
+
+    assertThat(pool.job("gang").cause()).isEqualTo(cause);
   }
 }

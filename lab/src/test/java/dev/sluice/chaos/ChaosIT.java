@@ -31,11 +31,11 @@ class ChaosIT {
   }
 
   /**
-   * Two jobs that displaced each other, a promise that outlived its terms, and turns that undid all
-   * work.
+   * A role past a model's limit, two jobs that displaced each other, a promise that outlived its
+   * terms, and turns that undid all work.
    */
   @ParameterizedTest
-  @ValueSource(longs = {8841, 9466, 16297})
+  @ValueSource(longs = {1574, 8841, 9466, 16297})
   void seedsThatOnceFailedPass(long seed) {
     assertThat(Campaign.of(seed, 1, () -> {}).failures()).isEmpty();
   }

@@ -106,7 +106,7 @@ public record Need(
         outlook, job, lane, job.spec().shape(lane), TeamUse.OTHER_MODELS, workers, within);
   }
 
-  private Need onModels(List<String> models, String terms) {
+  Need onModels(List<String> models, String terms) {
     return new Need(outlook, job, lane, shape.withModels(models), terms, workers, within);
   }
 

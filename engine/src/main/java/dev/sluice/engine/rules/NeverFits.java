@@ -45,7 +45,8 @@ final class NeverFits implements Rule {
   private static String words(Need need) {
     Job job = need.job();
     if (!job.spec().roles().isEmpty() && !fitsWhenEmpty(need, node -> true)) {
-      return "its roles would not all fit even an empty pool";
+      return "its roles would not all fit even an empty pool"
+          + (job.team().namesModels() ? ", on the terms that its team has for each model" : "");
     }
     if (!fitsWhenEmpty(need, node -> true)) {
       List<Host> hosts =
