@@ -283,6 +283,7 @@ class B_Stopping(Case):
         end(urgent)
         after = self.running("train", 8, without=before)
         self.assertEqual({job}, {job_of(pod) for pod in after})
+        self.status(job, "RUNNING")
         for pod in after:
             end(pod)
         self.assertNotIn("failed", self.completes("train"))
