@@ -50,8 +50,7 @@ public record Need(
     }
     boolean oneModel = couldMixModels(outlook.pool(), job);
     if (oneModel && !outlook.workers(job).isEmpty()) {
-      String model = outlook.workers(job).get(0).model();
-      return shape.admits(model) ? List.of(any.onModels(List.of(model), model)) : List.of();
+      return any.keptTo(outlook.workers(job).get(0).model());
     }
     if (!oneModel && !job.team().namesModels()) {
       return List.of(any);
@@ -106,7 +105,12 @@ public record Need(
         outlook, job, lane, job.spec().shape(lane), TeamUse.OTHER_MODELS, workers, within);
   }
 
-  Need onModels(List<String> models, String terms) {
+  /** The same on this model alone; none if its shape does not admit that. */
+  List<Need> keptTo(String only) {
+    return shape.admits(only) ? List.of(onModels(List.of(only), only)) : List.of();
+  }
+
+  private Need onModels(List<String> models, String terms) {
     return new Need(outlook, job, lane, shape.withModels(models), terms, workers, within);
   }
 

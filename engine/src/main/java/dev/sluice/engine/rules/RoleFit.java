@@ -40,9 +40,7 @@ final class RoleFit {
     }
     String model = first.model();
     Need any = new Need(first.outlook(), first.job(), lane, shape, model, count, first.within());
-    return model.equals(TeamUse.OTHER_MODELS)
-        ? List.of(any)
-        : shape.admits(model) ? List.of(any.onModels(List.of(model), model)) : List.of();
+    return model.equals(TeamUse.OTHER_MODELS) ? List.of(any) : any.keptTo(model);
   }
 
   /** A gang on one model, and the limit on all models, are judged with the first workers. */
