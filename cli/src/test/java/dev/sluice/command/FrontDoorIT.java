@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
@@ -77,8 +78,14 @@ class FrontDoorIT {
       started.get(0).destroyForcibly().waitFor();
       serve(nodes, URI.create(url).getPort(), started);
       Nodes.until(() -> nodes.events("ran").size() >= 24);
+      // Until it has reached Kafka it answers 503, which the browser would log as an error.
+      await()
+          .atMost(Nodes.PATIENCE)
+          .ignoreException(IOException.class)
+          .until(() -> IOUtils.toString(URI.create(url + "healthz"), UTF_8).isEmpty());
 
       try (var browser = new Browser(url + "#view=jobs&name=sweep")) {
+        browser.slowTheNetwork();
         signIn(browser, ann);
         eventually(
             () ->
@@ -156,16 +163,16 @@ class FrontDoorIT {
   }
 
   private static void signIn(Browser browser, String token) {
-    eventually(() -> assertThat(browser.texts("#token")).hasSize(1));
-    browser.find("#token").sendKeys(token + "\n");
+    eventually(() -> browser.find("#token").sendKeys(token + "\n"));
     eventually(() -> assertThat(browser.texts("header button")).containsExactly("Sign out"));
   }
 
   /** It answers yes to whatever the page then asks. */
   private static void click(Browser browser, String selector) {
-    eventually(() -> assertThat(browser.texts(selector)).isNotEmpty());
-    browser.run(
-        "window.confirm = () => true; window.prompt = () => 'a test'; document.querySelector(arguments[0]).click()",
-        selector);
+    eventually(
+        () ->
+            browser.run(
+                "window.confirm = () => true; window.prompt = () => 'a test'; arguments[0].click()",
+                browser.find(selector)));
   }
 }

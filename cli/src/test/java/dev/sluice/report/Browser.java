@@ -16,12 +16,15 @@ import org.apache.commons.io.IOUtils;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 import org.openqa.selenium.By;
+import org.openqa.selenium.NoSuchElementException;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.Rectangle;
+import org.openqa.selenium.StaleElementReferenceException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.chromium.ChromiumNetworkConditions;
 import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
@@ -65,6 +68,13 @@ public final class Browser implements AutoCloseable {
         "Emulation.setEmulatedMedia",
         Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", theme))));
     awaitPaint();
+  }
+
+  /** With answers this late, a test that looks before it waits fails every time, not seldom. */
+  public void slowTheNetwork() {
+    var conditions = new ChromiumNetworkConditions();
+    conditions.setLatency(Duration.ofMillis(300));
+    driver.setNetworkConditions(conditions);
   }
 
   void becomePhone() {
@@ -129,8 +139,14 @@ public final class Browser implements AutoCloseable {
     }
   }
 
+  /** An element that the page has yet to show, or has just replaced, is looked for again. */
   public static void eventually(ThrowingRunnable assertion) {
-    Awaitility.await().pollInSameThread().atMost(Duration.ofMinutes(1)).untilAsserted(assertion);
+    Awaitility.await()
+        .pollInSameThread()
+        .atMost(Duration.ofMinutes(1))
+        .ignoreExceptionsMatching(
+            e -> e instanceof NoSuchElementException || e instanceof StaleElementReferenceException)
+        .untilAsserted(assertion);
   }
 
   public WebElement find(String selector) {

@@ -60,6 +60,7 @@ class LiveLineIT {
     page = Server.withoutLogins(Listening.onLoopback(0), List.of());
     page.show(stack.deployment());
     browser = new Browser(page.url());
+    browser.slowTheNetwork();
   }
 
   @AfterAll

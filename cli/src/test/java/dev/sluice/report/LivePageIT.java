@@ -42,6 +42,7 @@ class LivePageIT {
         Connection connection = new Connection(stack.deployment());
         Server page = Server.withoutLogins(Listening.onLoopback(0), List.of());
         Browser browser = new Browser(page.url())) {
+      browser.slowTheNetwork();
       eventually(() -> assertThat(browser.find(".notice").getText()).contains("Waiting for Kafka"));
       stack.awaitReady(Duration.ofMinutes(3));
       page.show(stack.deployment());
