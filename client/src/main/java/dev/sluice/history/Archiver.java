@@ -183,7 +183,7 @@ public final class Archiver {
           new Segment(
               image.snapshot(),
               archive.put(stem, "history", scratch.resolve("history")),
-              archive.put(stem, "state", Files.write(scratch.resolve("state"), image.encode()))));
+              archive.put(stem, "state", Files.write(scratch.resolve("state"), image.state()))));
     }
 
     /** Reads the new segments back from where they are now. */

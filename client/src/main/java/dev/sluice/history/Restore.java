@@ -174,7 +174,8 @@ public final class Restore {
 
   private static Pool describe(PoolImage image) {
     Map<Boolean, List<String>> byRunning =
-        image.jobs().stream()
+        image
+            .jobs()
             .filter(job -> job.getOutcome() == null)
             .collect(
                 Collectors.partitioningBy(
@@ -186,7 +187,7 @@ public final class Restore {
         snapshot.getSeq(),
         snapshot.getTimeMs(),
         Seal.of(snapshot).toString(),
-        image.nodes().size(),
+        Math.toIntExact(image.nodes().count()),
         byRunning.getOrDefault(true, List.of()),
         byRunning.getOrDefault(false, List.of()));
   }

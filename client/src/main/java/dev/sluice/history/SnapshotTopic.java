@@ -9,7 +9,6 @@ import dev.sluice.schema.Snapshot;
 import dev.sluice.wire.Codec;
 import dev.sluice.wire.TopicReader;
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -104,9 +103,9 @@ public final class SnapshotTopic {
   }
 
   /** {@code archive} is empty unless the topics are to be cut at this snapshot. */
-  Snapshot publish(PoolImage image, String archive) throws IOException {
+  Snapshot publish(PoolImage image, String archive) {
     String pool = image.snapshot().getPool();
-    byte[] state = image.encode();
+    byte[] state = image.state();
     try (var connection = new Connection(deployment)) {
       List<Long> parts = new ArrayList<>();
       for (int at = 0; at < state.length; at += PART_BYTES) {

@@ -90,7 +90,6 @@ final class SnapshotTaker implements AutoCloseable {
   }
 
   private void take() throws IOException {
-
     SnapshotTopic topic = new SnapshotTopic(deployment);
     // An earlier run, another copy or an archive may have taken one.
     topic.index().stream()

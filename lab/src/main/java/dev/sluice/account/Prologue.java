@@ -60,7 +60,8 @@ public final class Prologue {
         .getWindows()
         .forEach(
             window -> all.order(Control.newBuilder().setKind(ControlKind.BOOK).setWindow(window)));
-    image.jobs().stream()
+    image
+        .jobs()
         .sorted(Comparator.comparingLong(StoredJob::getArrival))
         .forEach(job -> (PoolImage.isOpen(job) ? all : closed).job(job));
   }

@@ -86,7 +86,7 @@ public record Audit(
       Checker checker = new Checker();
       start.ifPresent(
           image -> {
-            checker.resume(image.pool(), image.nodes(), image.jobs());
+            checker.resume(image.pool(), image.nodes().toList(), image.jobs().toList());
             trusted.add(
                 "all before "
                     + PoolImage.name(image.snapshot())

@@ -73,7 +73,7 @@ public final class Survey implements Consumer<HistoryRecord> {
             .orElseGet(() -> new Engine(pool, Engine.Listener.NONE));
     start.ifPresent(
         image -> {
-          checker.resume(image.pool(), image.nodes(), image.jobs());
+          checker.resume(image.pool(), image.nodes().toList(), image.jobs().toList());
           Prologue.of(image, accounts, this::chart);
         });
   }

@@ -55,7 +55,7 @@ public final class Replay {
         .start(history.onlyPool())
         .ifPresent(
             image -> {
-              checker.resume(image.pool(), image.nodes(), image.jobs());
+              checker.resume(image.pool(), image.nodes().toList(), image.jobs().toList());
               Prologue.of(image, accounts, happenings);
             });
     History.Summary summary = history.read(checker.andThen(accounts).andThen(happenings));

@@ -117,7 +117,7 @@ class SnapshotsTest {
     PoolImage image =
         whole.since(whole.snapshots(POOL).get(0).getTimeMs() + 1).start(POOL).orElseThrow();
     Checker checker = new Checker();
-    checker.resume(image.pool(), image.nodes(), image.jobs());
+    checker.resume(image.pool(), image.nodes().toList(), image.jobs().toList());
     recorded.records().stream()
         .filter(record -> record.getJournalOffset() > image.snapshot().getJournalOffset())
         .map(record -> withoutReleasesBefore(image.snapshot().getSeq(), record))
