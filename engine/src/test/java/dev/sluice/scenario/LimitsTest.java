@@ -56,6 +56,17 @@ class LimitsTest {
   }
 
   @Test
+  void aUserWhoIsOverTheLimitMayStillAskForMoreOfTheSame() {
+    Rig pool =
+        Rig.pool("kinds.limit=2")
+            .submit("a", JobBuilder.gpus(1).user("ann"))
+            .submit("b", JobBuilder.gpus(2).user("ann"))
+            .configure("kinds.limit=1");
+    assertThat(pool.submit("c", JobBuilder.gpus(2).user("ann")).answer()).startsWith("Accept");
+    assertThat(pool.submit("d", JobBuilder.gpus(4).user("ann")).answer()).contains("kinds.limit");
+  }
+
+  @Test
   void aUserBeyondTheLimitIsRefused() {
     Rig pool =
         Rig.pool("users.limit=1", "teams.red.guarantee=1")

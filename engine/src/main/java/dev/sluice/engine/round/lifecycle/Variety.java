@@ -49,15 +49,15 @@ final class Variety {
           "the pool has jobs of as many users as its users.limit allows");
     }
     Set<Kind> kinds = kindsByUser.computeIfAbsent(user, first -> new HashSet<>());
-    kinds.add(Kind.of(spec));
     int most = pool.get(Settings.MOST_KINDS);
-    if (leaf != null && leaf.line().size() + kinds.size() > most && counted.add(user)) {
+    if (leaf != null && leaf.line().size() + kinds.size() >= most && counted.add(user)) {
       leaf.line().stream()
           .map(bucket -> bucket.first().spec())
           .filter(other -> other.user().equals(spec.user()))
           .forEach(other -> kinds.add(Kind.of(other)));
     }
-    if (kinds.size() > most) {
+    // Stops and a lowered limit can leave a user over it. More of the same costs a round nothing.
+    if (kinds.add(Kind.of(spec)) && kinds.size() > most) {
       throw new BadInputException(
           "its user would have more than "
               + most
