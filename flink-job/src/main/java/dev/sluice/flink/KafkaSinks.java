@@ -21,12 +21,15 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** The job's sinks: at least once and in order, without transactions. */
 final class KafkaSinks {
+  /** A request to Kafka costs far more than a record, so a sink waits a little for more. */
+  private static final int LINGER_MS = 1;
+
   private KafkaSinks() {}
 
   /** The schemas of {@code types} are in the schemas topic before the first record is written. */
-  static KafkaSink<Envelope> sink(Deployment deployment, int lingerMs, Class<?>... types) {
+  static KafkaSink<Envelope> sink(Deployment deployment, Class<?>... types) {
     return KafkaSink.<Envelope>builder()
-        .setKafkaProducerConfig(properties(deployment, lingerMs))
+        .setKafkaProducerConfig(properties(deployment, LINGER_MS))
         .setDeliveryGuarantee(DeliveryGuarantee.AT_LEAST_ONCE)
         .setRecordSerializer(new Unwrap(deployment, List.of(types)))
         .build();

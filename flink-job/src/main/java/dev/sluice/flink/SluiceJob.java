@@ -39,7 +39,6 @@ public final class SluiceJob {
   private static final TypeInformation<Envelope> ENVELOPE = TypeInformation.of(Envelope.class);
 
   // A request to Kafka costs far more than a record, so each stage waits as long as it can afford.
-  private static final int LINGER_MS = 1;
   private static final int HEARTBEAT_GATHER_MS = 25;
   private static final int USAGE_GATHER_MS = 250;
 
@@ -175,10 +174,7 @@ public final class SluiceJob {
   }
 
   private void write(DataStream<Envelope> records, String name, Class<?>... schemas) {
-    records
-        .sinkTo(KafkaSinks.sink(deployment, LINGER_MS, schemas))
-        .name("write-" + name)
-        .uid("write-" + name);
+    records.sinkTo(KafkaSinks.sink(deployment, schemas)).name("write-" + name).uid("write-" + name);
   }
 
   /** Leaves time to the heartbeats: nodes need not send readings at all. */
