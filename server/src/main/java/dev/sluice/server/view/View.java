@@ -21,7 +21,6 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
 import org.apache.avro.specific.SpecificRecordBase;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.commons.lang3.ThreadUtils;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -52,17 +51,16 @@ public final class View implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(View.class);
   private static final long CHECK_EVERY_MS = 1000;
   private static final long KAFKA_PATIENCE_MS = 5000;
-  private static final long SETTLE_MS = 2000;
 
   private final Map<String, PoolMirror> pools = new ConcurrentSkipListMap<>();
   private final Set<Listener> listeners = ConcurrentHashMap.newKeySet();
+  private final Settling settling = new Settling(System::currentTimeMillis);
   private final TopicReader statuses;
   private final TopicReader decisions;
   private final Codec<Status> statusCodec;
   private final Codec<Decision> decisionCodec;
   private final Follower follower;
   private volatile long checkedMs;
-  private volatile long acceptedMs;
 
   /** Returns once it holds all that the topics do now. */
   public View(Connection connection) {
@@ -110,17 +108,12 @@ public final class View implements AutoCloseable {
    * Notes that the scheduler has just accepted something, of which the status may be on its way.
    */
   public void expectNews() {
-    acceptedMs = System.currentTimeMillis();
+    settling.expectNews();
   }
 
   /** What the search finds, which it repeats for a moment if the answer may be on its way. */
   public <T> List<T> settled(Supplier<List<T>> search) {
-    long untilMs = acceptedMs + SETTLE_MS;
-    List<T> found = search.get();
-    for (; found.isEmpty() && System.currentTimeMillis() < untilMs; found = search.get()) {
-      ThreadUtils.sleepQuietly(Duration.ofMillis(10));
-    }
-    return found;
+    return settling.settled(search);
   }
 
   public void listen(Listener listener) {
@@ -156,10 +149,11 @@ public final class View implements AutoCloseable {
   private void takeStatus(ConsumerRecord<byte[], byte[]> record) {
     String key = new String(record.key(), UTF_8);
     Status status = record.value() == null ? null : decode(statusCodec, record);
-    Status subject =
-        status == null && record.value() != null
-            ? null
-            : pool(StringUtils.substringBefore(key, "/")).take(key, status);
+    String pool = StringUtils.substringBefore(key, "/");
+    Status subject = status == null && record.value() != null ? null : pool(pool).take(key, status);
+    if (status != null) {
+      settling.reported(pool, status.getJournalOffset());
+    }
     if (subject != null) {
       listeners.forEach(listener -> listener.changed(key, subject, status == null));
     }
@@ -170,7 +164,7 @@ public final class View implements AutoCloseable {
     if (decision != null) {
       pool(decision.getPool()).take(decision);
       if (decision.getKind() == DecisionKind.ACCEPT) {
-        expectNews();
+        settling.accepted(decision.getPool(), decision.getJournalOffset());
       }
     }
   }
