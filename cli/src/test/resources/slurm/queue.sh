@@ -10,6 +10,7 @@ plain <said
 squeue -j "$id" -o '%i|%.5j|%6u|%P|%t|%T|%M|%l|%D|%R|%N' | sed "s/|$(id -un | cut -c-6) */|USER/" | plain
 squeue | head -1
 scancel "${id}_[1-3]" "${id}_5"
+await '[ $(squeue -h -r --me -n a-long-name | wc -l) = 2 ]'
 squeue -h -r --me -n a-long-name -o '%i %t' | plain
 code scontrol release "$id"
 await '[ -z "$(squeue -h -j $id)" ]'

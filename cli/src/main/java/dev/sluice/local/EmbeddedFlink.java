@@ -103,7 +103,11 @@ final class EmbeddedFlink implements AutoCloseable {
         cluster.getExecutionGraph(job).join().getAllVertices().values().stream()
             .filter(each -> each.getName().startsWith(task))
             .findAny()
-            .orElseThrow();
+            .orElse(null);
+    if (vertex == null) {
+      // A job that is still being set up has no tasks.
+      return OptionalDouble.empty();
+    }
     String path =
         "/jobs/%s/vertices/%s/metrics?get=0.%s".formatted(job, vertex.getJobVertexId(), name);
     try (InputStream answer = restAddress().resolve(path).toURL().openStream()) {

@@ -1,6 +1,7 @@
 package dev.sluice.command;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -35,6 +36,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -100,6 +102,10 @@ class ClientCommandsIT {
     try (Admin admin = Admin.create(connection.deployment().kafka())) {
       Connection.get(
           admin.createTopics(List.of(new NewTopic("lossy.journal", 1, (short) 1))).all());
+      // The broker hears of it a moment after the controller has answered.
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> admin.listTopics().names().get().contains("lossy.journal"));
     }
     Run run = run("topics --partitions 1 --set prefix=lossy.");
     assertThat(run.status()).isEqualTo(1);

@@ -17,7 +17,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
@@ -78,11 +77,6 @@ class FrontDoorIT {
       started.get(0).destroyForcibly().waitFor();
       serve(nodes, URI.create(url).getPort(), started);
       Nodes.until(() -> nodes.events("ran").size() >= 24);
-      // Until it has reached Kafka it answers 503, which the browser would log as an error.
-      await()
-          .atMost(Nodes.PATIENCE)
-          .ignoreException(IOException.class)
-          .until(() -> IOUtils.toString(URI.create(url + "healthz"), UTF_8).isEmpty());
 
       try (var browser = new Browser(url + "#view=jobs&name=sweep")) {
         browser.slowTheNetwork();

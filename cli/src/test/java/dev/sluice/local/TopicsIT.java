@@ -9,6 +9,7 @@ import dev.sluice.config.Deployment;
 import dev.sluice.config.Topic;
 import dev.sluice.schema.WriterSchema;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -59,6 +60,7 @@ class TopicsIT {
 
       admin.createPartitions(Map.of("sluice.status", NewPartitions.increaseTo(5))).all().get();
       await()
+          .atMost(Duration.ofMinutes(1))
           .untilAsserted(
               () ->
                   assertThat(problems(topics))

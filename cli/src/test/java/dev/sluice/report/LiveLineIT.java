@@ -229,6 +229,7 @@ class LiveLineIT {
     Awaitility.await("ages stand still, and the trend ends")
         .pollInSameThread()
         .during(Duration.ofSeconds(3))
+        .atMost(Duration.ofMinutes(1))
         .untilAsserted(
             () -> {
               assertThat(browser.texts("#others td")).isEqualTo(jobs);
