@@ -3,7 +3,6 @@ package dev.sluice.pack;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sluice.config.Placement;
 import dev.sluice.config.Settings;
@@ -19,6 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Tag("computing")
 class PublishedResultsIT {
   /** Means and standard deviations: at 100% of demand, then at 130%. */
+  @Tag("slow")
   @ParameterizedTest
   @CsvSource(
       textBlock =
@@ -56,7 +56,6 @@ class PublishedResultsIT {
           """)
   void aBaselineIsReproduced(
       String placement, String pods, double at100, double sd100, double at130, double sd130) {
-    assumeTrue(pods.equals("default") || Boolean.getBoolean("thorough"), "needs -Dthorough");
     Summary means = means(placement, pods);
     assertThat(means.allocationAt100()).isCloseTo(at100, within(Math.max(0.3, 1.5 * sd100)));
     assertThat(means.allocationAt130()).isCloseTo(at130, within(Math.max(0.3, 1.5 * sd130)));

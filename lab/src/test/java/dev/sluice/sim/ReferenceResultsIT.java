@@ -3,7 +3,6 @@ package dev.sluice.sim;
 import static dev.sluice.workload.Traces.trace;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.sluice.account.Figures;
 import dev.sluice.fleet.NodeRow;
@@ -151,9 +150,9 @@ class ReferenceResultsIT {
     assertThat(learned.maxWaitS() / tiresias.maxWaitS()).isLessThanOrEqualTo(1.35);
   }
 
+  @Tag("slow")
   @Test
   void learnedMeetsItsTargetsOnSevenWorkloads() {
-    assumeTrue(Boolean.getBoolean("thorough"), "needs -Dthorough");
     double product = 1;
     for (Baseline tiresias : SEVEN) {
       Figures learned = tiresias.under("learned");
