@@ -95,7 +95,10 @@ class FrontDoorIT {
         browser.assertAccessible();
         browser.assertClean("job");
 
-        click(browser, "header button");
+        // A refresh that is under way at signing out must ask nothing more.
+        browser.run(
+            "const done = refresh(); document.querySelector('header button').click(); return done");
+        assertThat(browser.console()).isEmpty();
         signIn(browser, bo);
         eventually(
             () ->

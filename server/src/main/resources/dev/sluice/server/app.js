@@ -106,9 +106,12 @@ async function refresh() {
   else open(name, () => made.get(name) ?? made.set(name, VIEWS[name][1]()).get(name));
   try {
     const answer = await shown.view.load();
-    // Until the server has reached Kafka it cannot say, and the overview says so itself.
-    if (!answer.snapshot || answer.pool) session.me ??= await ask("api/v1/me");
+    // After any wait, the user may have signed out, or in as another.
     if (mine !== turn) return;
+    // Until the server has reached Kafka it cannot say, and the overview says so itself.
+    const me = session.me ?? (!answer.snapshot || answer.pool ? await ask("api/v1/me") : null);
+    if (mine !== turn) return;
+    session.me = me;
     if (shown.isNew) content.replaceChildren(shown.view.element);
     shown.isNew = false;
     const state = shown.view.show(answer);
