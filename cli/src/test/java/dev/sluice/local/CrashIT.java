@@ -21,11 +21,13 @@ import dev.sluice.config.Topic;
 import dev.sluice.engine.Engine;
 import dev.sluice.fleet.JobBuilder;
 import dev.sluice.fleet.Physics;
+import dev.sluice.message.Decision.Answer;
 import dev.sluice.options.ConfigOptions;
 import dev.sluice.schema.Decision;
 import dev.sluice.schema.DecisionKind;
 import dev.sluice.schema.JournalEntry;
 import dev.sluice.schema.Outcome;
+import dev.sluice.wire.Wire;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -35,6 +37,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -286,13 +289,28 @@ class CrashIT {
   private void assertTheAuditIsClean() throws IOException {
     Audit audit = traffic.assertSound();
     for (String pool : List.of("a", "b")) {
-      assertThat(audit.stretches())
-          .filteredOn(stretch -> stretch.pool().equals(pool))
+      List<Audit.Stretch> stretches =
+          audit.stretches().stream().filter(stretch -> stretch.pool().equals(pool)).toList();
+      var own = tuple(Engine.VERSION, true);
+      var next = tuple(NextVersion.VERSION, false);
+      assertThat(stretches)
           .map(Audit.Stretch::engineVersion, Audit.Stretch::derived)
-          .containsExactly(
-              tuple(Engine.VERSION, true),
-              tuple(NextVersion.VERSION, false),
-              tuple(Engine.VERSION, true));
+          .startsWith(own, next)
+          .endsWith(own)
+          .containsOnly(own, next);
+      // Of the entries that the next version left unread, this one takes over only the requests.
+      List<Long> answered =
+          traffic.decisions().stream()
+              .filter(decision -> decision.getPool().equals(pool))
+              .filter(decision -> Wire.fromAvro(decision).decision() instanceof Answer)
+              .map(Decision::getJournalOffset)
+              .toList();
+      assertThat(stretches.subList(1, stretches.size() - 1))
+          .filteredOn(Audit.Stretch::derived)
+          .allSatisfy(
+              stretch ->
+                  assertThat(LongStream.rangeClosed(stretch.fromOffset(), stretch.toOffset()))
+                      .isSubsetOf(answered));
     }
     log(audit.decisions() + " decisions audited, and " + traffic.repeats() + " repeats compared");
   }
