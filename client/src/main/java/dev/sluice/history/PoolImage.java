@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.MessageDigest;
 import java.util.HexFormat;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -96,8 +97,9 @@ public final class PoolImage {
     StoredPool pool;
     var digest = new Digest();
     try {
-      pool = (StoredPool) records(state).findFirst().orElseThrow();
-      records(state).forEach(digest::add);
+      Iterator<IndexedRecord> records = records(state).iterator();
+      pool = (StoredPool) digest.add(records.next());
+      records.forEachRemaining(digest::add);
     } catch (RuntimeException e) {
       throw new BadInputException(name(snapshot) + " is cut short or damaged", e);
     }
